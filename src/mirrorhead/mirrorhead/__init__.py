@@ -1,0 +1,1 @@
+"""Head pose, gaze following and imitation for pan/tilt robot heads."""

@@ -1,0 +1,1 @@
+"""Goal recognition with an RNNPB, after Stuijt (2008)."""

@@ -1,0 +1,1 @@
+"""Head descriptions, motion safety and the serial back ends."""

@@ -1,0 +1,1 @@
+"""Bayesian imitation and intent, after Shon et al. (2004)."""

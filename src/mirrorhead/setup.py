@@ -1,0 +1,35 @@
+from setuptools import find_packages, setup
+
+setup(
+    name="mirrorhead",
+    version="0.1.0",
+    description="Head pose, gaze following and imitation for pan/tilt robot heads",
+    license="Apache-2.0",
+    python_requires=">=3.11",
+    packages=find_packages(include=["mirrorhead", "mirrorhead.*"]),
+    package_data={"": ["*.json", "*.npz", "py.typed"]},
+    data_files=[
+        ("share/ament_index/resource_index/packages", ["resource/mirrorhead"]),
+        ("share/mirrorhead", ["package.xml"]),
+    ],
+    install_requires=[
+        "ai-edge-litert>=1.2",
+        "click>=8.1",
+        "dynamixel-sdk>=3.7",
+        "matplotlib>=3.6",
+        "networkx>=2.8",
+        "numba>=0.59",
+        "numpy>=1.26",
+        "opencv-python-headless>=4.6",
+        "pillow>=10",
+        "pip",
+        "platformdirs>=4",
+        "pydantic>=2.7",
+        "pyserial>=3.5",
+        "pyyaml>=6",
+        "scipy>=1.11",
+        "tqdm>=4.66",
+    ],
+    extras_require={"test": ["pytest", "pytest-timeout", "hypothesis"]},
+    entry_points={"console_scripts": ["mirrorhead = mirrorhead.cli.main:main"]},
+)

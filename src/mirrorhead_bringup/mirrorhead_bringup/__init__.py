@@ -1,0 +1,1 @@
+"""The Mirrorhead graph, its launch files and its configuration."""

@@ -1,0 +1,18 @@
+# What the robot is doing, stamped with the time of the newest evidence behind it.
+string IDLE=idle
+string SEARCH=search
+string WATCH=watch
+string FOLLOW=follow
+string DWELL=dwell
+string CHECK_BACK=check_back
+
+std_msgs/Header header
+string state
+
+# While following or dwelling: a target's name, or "elsewhere". Empty otherwise.
+string target
+# Where the camera is aimed, in base_link.
+geometry_msgs/Point point
+
+# Looks of the instructor that the planner is sure of. Each is sent once.
+ConfirmedLook[] confirmed

@@ -1,0 +1,1 @@
+"""Verbs of the `mirrorhead` command that talk to a running graph."""

@@ -1,0 +1,1 @@
+"""A Biclops head and a person in Gazebo."""
