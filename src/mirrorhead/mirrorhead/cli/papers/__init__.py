@@ -1,0 +1,1 @@
+"""The papers that `mirrorhead reproduce` runs. Each module has a click ``command``."""
