@@ -5,11 +5,15 @@ string WATCH=watch
 string FOLLOW=follow
 string DWELL=dwell
 string CHECK_BACK=check_back
+string MIRROR=mirror
+string PERFORM=perform
+string BABBLE=babble
 
 std_msgs/Header header
+string mode
 string state
 
-# While following or dwelling: a target's name, or "elsewhere". Empty otherwise.
+# While following or dwelling: a target's name, or "elsewhere". While performing: the gesture.
 string target
 # Where the camera is aimed, in base_link.
 geometry_msgs/Point point

@@ -42,7 +42,7 @@ class Surface(Section):
 
 
 class SceneFile(Section):
-    targets: Annotated[dict[str, Target], AfterValidator(_check_names)] = {}
+    targets: Annotated[dict[str, Target], AfterValidator(_check_names)] = Field(default={})
     surfaces: dict[str, Surface] = Field(default={}, max_length=20)
     instructor: Any = None  # Belongs to the simulator.
 

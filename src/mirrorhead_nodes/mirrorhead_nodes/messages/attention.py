@@ -1,0 +1,58 @@
+"""The planner's decisions and its scene as messages."""
+
+from collections.abc import Sequence
+
+from geometry_msgs.msg import Point
+from mirrorhead_msgs.msg import Attention, ConfirmedLook, Intent, SceneTarget
+from mirrorhead_msgs.msg import Scene as SceneMessage
+from std_msgs.msg import Header
+
+from mirrorhead.arrays import Floats
+from mirrorhead.attention.body import Aim
+from mirrorhead.attention.looks import Look
+from mirrorhead.attention.reading import Belief
+from mirrorhead.attention.scene import Scene
+from mirrorhead_nodes.messages.stamps import stamp_from_seconds
+
+
+def point_message(position: Floats | Sequence[float]) -> Point:
+    x, y, z = map(float, position)
+    return Point(x=x, y=y, z=z)
+
+
+def intent_message(belief: Belief, header: Header) -> Intent:
+    probabilities = belief.probabilities
+    return Intent(header=header, names=[*probabilities], probabilities=[*probabilities.values()])
+
+
+def attention_message(
+    aim: Aim | None, mode: str, confirmed: Sequence[Look], header: Header
+) -> Attention:
+    message = Attention(header=header, mode=mode, state=Attention.IDLE)
+    message.confirmed = [_confirmed_look(look) for look in confirmed]
+    if aim and aim.point is not None:
+        message.state, message.target = aim.state, aim.target
+        message.point = point_message(aim.point)
+    return message
+
+
+def scene_message(scene: Scene, header: Header) -> SceneMessage:
+    return SceneMessage(
+        header=header,
+        targets=[
+            SceneTarget(name=name, position=point_message(t.position), saliency=t.saliency)
+            for name, t in scene.targets.items()
+        ],
+        surface_names=[*scene.surface_heights],
+        surface_heights=[*scene.surface_heights.values()],
+    )
+
+
+def _confirmed_look(look: Look) -> ConfirmedLook:
+    return ConfirmedLook(
+        face=look.face,
+        point=point_message(look.point),
+        start=stamp_from_seconds(look.start_s),
+        end=stamp_from_seconds(look.end_s),
+        probability=look.probability,
+    )
