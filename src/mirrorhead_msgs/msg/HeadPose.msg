@@ -9,6 +9,9 @@ geometry_msgs/PoseWithCovariance pose
 geometry_msgs/Vector3 gaze
 # Covariance of the gaze's yaw and pitch in rad^2, row-major.
 float64[4] gaze_covariance
+# Standard deviation of the size of a new look, measured from the camera, as a share of that size.
+# It is part of gaze_covariance, and shrinks as the calibration learns.
+float32 gain_sd
 
 # Probability that the eyes are open.
 float32 eyes_open

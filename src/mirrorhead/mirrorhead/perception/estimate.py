@@ -19,3 +19,4 @@ class HeadEstimate:
     gaze: Floats  # (2,) yaw and pitch of the line to what is looked at
     gaze_covariance: Floats  # (2, 2), the calibration's uncertainty included
     eyes_open: float  # a probability
+    gain_sd: float = 0.17  # of the size of a new look away from the camera, as a share of it

@@ -1,0 +1,105 @@
+"""The face mesh: 468 landmarks in 3D, and the rigid pose that fits a mean face to them."""
+
+import math
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+
+import cv2
+import numpy as np
+from scipy.special import expit
+
+from mirrorhead.arrays import Floats, Ints, Pixels
+from mirrorhead.files.stored import Stored
+from mirrorhead.perception.networks import Network
+from mirrorhead.perception.view import View
+
+FITTED = Path(__file__).parent / "fitted"
+
+# The network was trained on crops this much larger than the face.
+MARGIN = 1.5
+RIGHT_EYE_OUTER, LEFT_EYE_OUTER, SELLION = 33, 263, 168
+
+
+class FaceShape(Stored):
+    """The mean face in REP-155's face frame, and each landmark's counterpart in a mirror."""
+
+    KIND = "face_shape"
+
+    points: list[tuple[float, float, float]]
+    mirror: list[int]
+
+
+@cache
+def mean_face() -> Floats:
+    return np.array(FaceShape.load(FITTED / "face_shape.json").points)
+
+
+@cache
+def _mirror() -> Ints:
+    return np.array(FaceShape.load(FITTED / "face_shape.json").mirror)
+
+
+@cache
+def _centred_face() -> Floats:
+    return mean_face() - mean_face().mean(0)
+
+
+@dataclass(frozen=True)
+class Mesh:
+    """Landmarks (468, 3) in a view: x right, y down, and depth on the same scale."""
+
+    view: View
+    points: Floats
+    presence: float
+
+    @property
+    def rotation(self) -> Floats:
+        """The face frame in the camera's body frame."""
+        return self.view.rotation @ self._fit[0]
+
+    @property
+    def position(self) -> Floats:
+        ray = self.view.rays(self.points[SELLION, :2])
+        rotation, scale = self._fit
+        depth = 1 / (scale * self.view.reach) + rotation[0] @ _centred_face()[SELLION]
+        return ray * depth
+
+    def next_view(self) -> View:
+        """The view in which this face is centred and its eyes are level."""
+        flat = self.points[:, :2].T.copy()
+        low, high = flat.min(1), flat.max(1)
+        across, down = flat[:, LEFT_EYE_OUTER] - flat[:, RIGHT_EYE_OUTER]
+        view = self.view
+        reach = view.reach * MARGIN * float((high - low).max()) / 2
+        roll = view.roll_rad + math.atan2(down, across)
+        return View(view.camera, view.rays((low + high) / 2), roll, reach)
+
+    @cached_property
+    def _fit(self) -> tuple[Floats, float]:
+        """Procrustes' rotation into the view's body frame, and view units per metre."""
+        face = _centred_face()
+        moments = (self.points.T @ face)[[2, 0, 1]] * [[1], [-1], [-1]]
+        _, left, right = cv2.SVDecomp(moments)
+        left[:, 2] *= np.sign(cv2.determinant(left @ right))
+        rotation = left @ right
+        # The network's depths are less sure than its outline, so they do not count for the scale.
+        projected = rotation[1:] @ (face.T @ face)
+        return rotation, float(
+            np.vdot(moments[1:], rotation[1:]) / np.vdot(projected, rotation[1:])
+        )
+
+
+class MeshNetwork:
+    def __init__(self) -> None:
+        self._network = Network("face_landmark.tflite")
+
+    def __call__(self, image: Pixels, view: View, *, mirrored: bool = False) -> Mesh:
+        """The network's errors on a face and on its mirror image are partly independent."""
+        side = self._network.side
+        rgb = cv2.cvtColor(view.crop(image, side), cv2.COLOR_BGR2RGB)
+        landmarks, logit = self._network(cv2.flip(rgb, 1) if mirrored else rgb)
+        points = landmarks.reshape(-1, 3).astype(np.float64) * (2 / side) - (1, 1, 0)
+        if mirrored:
+            points = points[_mirror()] * (-1, 1, 1)
+        return Mesh(view, points, float(expit(logit[0])))

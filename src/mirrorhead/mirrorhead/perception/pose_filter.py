@@ -1,0 +1,82 @@
+"""A Bayesian filter over a pan x tilt grid, for one face.
+
+The grid moves with the prediction. Its cells are a fifth of a degree wide in the middle and
+grow outwards, so 41 x 41 of them hold both a sharp posterior and a wide one with several peaks.
+"""
+
+import math
+
+import numpy as np
+
+from mirrorhead.arrays import Floats
+from mirrorhead.perception.likelihood import Likelihood
+
+_OFFSETS = np.radians(0.8 * np.sinh(np.linspace(-5.8, 5.8, 41)))
+_WIDTHS = np.tile(np.gradient(_OFFSETS), (2, 1))
+_AREAS = np.outer(*_WIDTHS)
+_FLAT = _AREAS / _AREAS.sum()
+
+# The motion prior: a head rests, or turns on at about its last speed, or (rarely) is anywhere.
+REST_SPEED_RAD_S = math.radians(4)
+TURN_SPEED_RAD_S = math.radians(75)
+STARTS_PER_S = 1.5
+STOPS_PER_S = 6.0
+JUMP_SHARE = 1e-6
+
+# The likelihood of any pose when the frame is an outlier, relative to the peak.
+OUTLIER_FLOOR = 1e-6
+
+
+class PoseFilter:
+    """``posterior`` holds the mass of each cell (pitch, yaw); ``axes`` (2, N) are their centres."""
+
+    def __init__(self, likelihood: Likelihood, time_s: float) -> None:
+        self.axes = likelihood.peak[:, None] + _OFFSETS
+        self._velocity = np.zeros(2)
+        self._time_s = time_s
+        self._settle(np.multiply.outer([0.5, 0.5], _FLAT * likelihood.on_grid(self.axes, _WIDTHS)))
+
+    def update(self, likelihood: Likelihood, time_s: float) -> None:
+        elapsed_s = max(time_s - self._time_s, 1e-3)
+        self._time_s = time_s
+        before = self.mode
+        prior = self._predict(elapsed_s)
+        self._settle(prior * (likelihood.on_grid(self.axes, _WIDTHS) + OUTLIER_FLOOR))
+        step = self.mode - before
+        plausible = math.hypot(*step) < 8 * TURN_SPEED_RAD_S * elapsed_s and elapsed_s < 0.2
+        self._velocity = step / elapsed_s * plausible
+
+    def _predict(self, elapsed_s: float) -> Floats:
+        """Move the grid, and return the prior (resting or turning, pitch, yaw) on it."""
+        step = self._velocity * elapsed_s
+        old_axes = self.axes
+        self.axes = (self.mode + self.turning * step)[:, None] + _OFFSETS
+
+        start, stop = -math.expm1(-STARTS_PER_S * elapsed_s), -math.expm1(-STOPS_PER_S * elapsed_s)
+        switch = np.array([[1 - start, stop], [start, 1 - stop]])
+        masses = (switch @ self._masses.reshape(2, -1)).reshape(self._masses.shape)
+
+        # Kernels are (resting or turning, yaw or pitch, new cell, old cell).
+        sd = np.array([REST_SPEED_RAD_S, TURN_SPEED_RAD_S])[:, None, None, None] * elapsed_s
+        spread = sd**2 + _WIDTHS[0, :, None] * _WIDTHS[0] / 9
+        moved = np.array([old_axes, old_axes + step[:, None]])
+        distances = (self.axes[:, :, None] - moved[:, :, None, :]) ** 2 / (2 * spread)
+        kernels = np.exp(-np.minimum(distances, 60).astype(np.float32)) * _WIDTHS[0, :, None]
+        kernels /= kernels.sum(2, keepdims=True)
+        return kernels[:, 1] @ masses @ kernels[:, 0].swapaxes(1, 2) + JUMP_SHARE * _FLAT
+
+    def _settle(self, masses: Floats) -> None:
+        self._masses = masses / masses.sum()
+        self.posterior = self._masses[0] + self._masses[1]
+        self.turning = float(self._masses[1].sum())
+
+        # The mode to a fraction of a cell: the mean of the cells around the densest one.
+        density = self.posterior / _AREAS
+        near = self.posterior * (density > 0.02 * density.max())
+        self.mode = np.array([near.sum(0) @ self.axes[0], near.sum(1) @ self.axes[1]]) / near.sum()
+
+        yaw, pitch = self.axes - self.mode[:, None]
+        across = pitch @ self.posterior @ yaw
+        self.covariance = np.array(
+            [[self.posterior.sum(0) @ yaw**2, across], [across, self.posterior.sum(1) @ pitch**2]]
+        )

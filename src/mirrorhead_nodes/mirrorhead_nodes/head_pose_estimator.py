@@ -1,0 +1,189 @@
+"""The node that filters head poses, picks the instructor and owns the gaze calibration."""
+
+import math
+import time
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from geometry_msgs.msg import Point, PoseStamped
+from mirrorhead_msgs.msg import Attention, Faces, HeadPoses
+from mirrorhead_msgs.srv import Calibrate, SetInstructor
+from rclpy.qos import qos_profile_sensor_data
+from sensor_msgs.msg import Image, JointState
+from std_msgs.msg import Header
+
+from mirrorhead.arrays import Floats
+from mirrorhead.errors import MirrorheadError
+from mirrorhead.geometry.joint_history import JointHistory
+from mirrorhead.geometry.kinematics import Pose
+from mirrorhead.heads.description import HeadDescription
+from mirrorhead.perception.calibration import GazeCalibration
+from mirrorhead.perception.estimate import HeadEstimate
+from mirrorhead.perception.estimator import FIXED_CAMERA, HeadEstimator
+from mirrorhead_nodes.messages.faces import observations_from_message
+from mirrorhead_nodes.messages.head_poses import head_poses_message, pose_message
+from mirrorhead_nodes.messages.images import image_message
+from mirrorhead_nodes.messages.stamps import seconds_from_stamp
+from mirrorhead_nodes.node import ERROR, OK, WARN, MirrorheadNode, Status
+
+SILENCE_S = 2.0
+STAMP_SD_S = 0.005
+SURFACE_AXES = np.radians([np.arange(-90.0, 91), np.arange(-90.0, 91)])
+
+
+class HeadPoseEstimator(MirrorheadNode):
+    def __init__(self, **options: Any) -> None:
+        super().__init__("head_pose_estimator", **options)
+        path = self.parameter("head", "", "The head's YAML file; empty for a fixed camera")
+        self._head = HeadDescription.load(Path(path)) if path else None
+        self._kinematics = self._head.kinematics if self._head else None
+        self._frame = self.parameter("base_frame", "base_link", "The frame of the estimates")
+        self._learning = self.parameter(
+            "learn", True, "Refine the calibration from confirmed looks", on_change=self._set_learn
+        )
+        self._estimator = HeadEstimator()
+        self._joints = JointHistory()
+        self._name = ""
+        self._set_name(self.parameter("instructor", "", "Whose gaze calibration to start with"))
+
+        self._poses = self.create_publisher(HeadPoses, "head_poses", 10)
+        self._gaze = self.create_publisher(PoseStamped, "gaze", 10)
+        self._surface = self.create_publisher(Image, "pose_likelihood", 1)
+        self.create_subscription(Faces, "faces", self._on_faces, 1)
+        self.create_subscription(Attention, "attention", self._on_attention, 10)
+        if self._kinematics and self._kinematics.camera_on_head:
+            self.create_subscription(
+                JointState, "joint_states", self._on_joints, qos_profile_sensor_data
+            )
+        self.create_service(Calibrate, "~/calibrate", self._calibrate)
+        self.create_service(SetInstructor, "~/set_instructor", self._set_instructor)
+
+        self._received_s = time.monotonic()
+        self._image_time_s = 0.0
+        self._visible: list[int] = []
+        self._frames_without_joints = 0
+        self._has_joints = True
+        self._fault = ""
+
+    def status(self) -> Status:
+        values = {
+            "instructor": self._name,
+            "calibration looks": len(self._estimator.calibration.looks),
+            "frames without joints": self._frames_without_joints,
+        }
+        if self._fault:
+            return Status(ERROR, self._fault, values)
+        if time.monotonic() - self._received_s > SILENCE_S:
+            return Status(WARN, f"waiting for {self.resolve_topic_name('faces')}", values)
+        if not self._has_joints:
+            topic = self.resolve_topic_name("joint_states")
+            return Status(WARN, f"waiting for {topic} within 150 ms of the images' stamps", values)
+        return Status(OK, "estimating", values)
+
+    def _on_joints(self, message: JointState) -> None:
+        assert self._head
+        positions = dict(zip(message.name, message.position, strict=False))
+        if all(name in positions for name in self._head.joint_names):
+            angles = [positions[name] for name in self._head.joint_names]
+            self._joints.add(seconds_from_stamp(message.header.stamp), angles)
+
+    def _camera_at(self, time_s: float) -> tuple[Pose, float] | None:
+        """The camera's pose, and its angular uncertainty, which grows with the head's speed."""
+        if not (self._head and self._kinematics):
+            return FIXED_CAMERA, 0.0
+        if not self._kinematics.camera_on_head:
+            return self._kinematics.camera, 0.0
+        joints = self._joints.at(time_s - self._head.cameras.left.latency_s)
+        if joints is None:
+            return None
+        unsure_rad = math.hypot(*joints.velocities) * (STAMP_SD_S + joints.gap_s / 4)
+        return self._kinematics.camera_pose(*joints.angles), unsure_rad
+
+    def _on_faces(self, message: Faces) -> None:
+        self._received_s = time.monotonic()
+        time_s = seconds_from_stamp(message.header.stamp)
+        camera = self._camera_at(time_s)
+        self._has_joints = camera is not None
+        if camera is None:
+            self._frames_without_joints += 1
+            return
+        estimates = self._estimator.update(observations_from_message(message), time_s, *camera)
+        self._image_time_s, self._visible = time_s, [estimate.face for estimate in estimates]
+        header = Header(stamp=message.header.stamp, frame_id=self._frame)
+        self._poses.publish(head_poses_message(estimates, header, self._name))
+        for estimate in estimates:
+            if estimate.instructor:
+                self._publish_instructor(estimate, header)
+
+    def _publish_instructor(self, estimate: HeadEstimate, header: Header) -> None:
+        if self._gaze.get_subscription_count():
+            pose = pose_message(estimate.position, np.append(estimate.gaze, 0.0))
+            self._gaze.publish(PoseStamped(header=header, pose=pose))
+        if self._surface.get_subscription_count():
+            surface = self._estimator.likelihood_surface(estimate.face, SURFACE_AXES)
+            grey = surface * (255 / max(surface.max(), 1e-30))
+            self._surface.publish(image_message(grey.astype(np.uint8), header))
+
+    def _on_attention(self, message: Attention) -> None:
+        for confirmed in message.confirmed if self._learning else ():
+            start_s, end_s = map(seconds_from_stamp, (confirmed.start, confirmed.end))
+            look = self._estimator.look(_point(confirmed.point), start_s, end_s, confirmed.face)
+            if look:
+                doubted = replace(look, probability=confirmed.probability)
+                self._keep(self._estimator.calibration.with_look(doubted))
+
+    def _calibrate(
+        self, request: Calibrate.Request, response: Calibrate.Response
+    ) -> Calibrate.Response:
+        if request.reset:
+            self._keep(GazeCalibration())
+        else:
+            start_s = self._image_time_s - request.duration_s
+            look = self._estimator.look(_point(request.point), start_s, self._image_time_s)
+            if look is None or time.monotonic() - self._received_s > SILENCE_S:
+                response.message = "the instructor's face was not seen during that look"
+                return response
+            before, _ = self._estimator.calibration.predict(look.features)
+            response.error = math.dist(before, look.gaze)
+            self._keep(self._estimator.calibration.with_look(look))
+        response.success, response.message = not self._fault, self._fault
+        response.looks = len(self._estimator.calibration.looks)
+        return response
+
+    def _set_instructor(
+        self, request: SetInstructor.Request, response: SetInstructor.Response
+    ) -> SetInstructor.Response:
+        if request.face and request.face not in self._visible:
+            response.message = f"face {request.face} is not in view; in view are {self._visible}"
+            return response
+        try:
+            self._set_name(request.name, request.face)
+            response.success = True
+        except MirrorheadError as error:
+            response.message = str(error)
+        return response
+
+    def _set_name(self, name: str, face: int = 0) -> None:
+        calibration = GazeCalibration.load(name) if name else GazeCalibration()
+        if face:
+            self._estimator.instructor.choose(face, self._image_time_s)
+        self._estimator.instructor.pinned = bool(name or face)
+        self._estimator.start_anew(calibration)
+        self._name = name
+
+    def _set_learn(self, learning: bool) -> None:
+        self._learning = learning
+
+    def _keep(self, calibration: GazeCalibration) -> None:
+        self._estimator.calibration, self._fault = calibration, ""
+        try:
+            if self._name:
+                calibration.save(self._name)
+        except MirrorheadError as error:
+            self._fault = str(error)
+
+
+def _point(point: Point) -> Floats:
+    return np.array([point.x, point.y, point.z])
