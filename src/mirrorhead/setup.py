@@ -28,6 +28,7 @@ setup(
         "pyserial>=3.5",
         "pyyaml>=6",
         "scipy>=1.11",
+        "threadpoolctl>=3",
         "tqdm>=4.66",
     ],
     extras_require={"test": ["pytest", "pytest-timeout", "hypothesis"]},

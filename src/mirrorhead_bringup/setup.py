@@ -22,6 +22,9 @@ setup(
     ],
     extras_require={"test": ["pytest"]},
     entry_points={
-        "mirrorhead.verbs": ["demo = mirrorhead_bringup.demo:command"],
+        "mirrorhead.verbs": [
+            "demo = mirrorhead_bringup.verbs:demo",
+            "start = mirrorhead_bringup.verbs:start",
+        ],
     },
 )

@@ -7,7 +7,6 @@
   <license>Apache-2.0</license>
 
   <member_of_group>rosidl_interface_packages:builtin_interfaces</member_of_group>
-  <member_of_group>rosidl_interface_packages:cv_bridge</member_of_group>
   <member_of_group>rosidl_interface_packages:diagnostic_msgs</member_of_group>
   <member_of_group>rosidl_interface_packages:geometry_msgs</member_of_group>
   <member_of_group>rosidl_interface_packages:mirrorhead</member_of_group>

@@ -15,7 +15,7 @@ setup(
     ],
     extras_require={"test": ["pytest"]},
     entry_points={
-        "console_scripts": ["simulator = mirrorhead_sim.simulator:Simulator.main"],
+        "console_scripts": ["demo = mirrorhead_sim.demo:Demo.main"],
         "mirrorhead.head_backends": ["gazebo = mirrorhead_sim.gazebo_head:GazeboHead"],
         "mirrorhead.camera_sources": ["gazebo = mirrorhead_sim.gazebo_camera:GazeboCamera"],
     },

@@ -41,6 +41,7 @@ class MirrorheadNode(Node):
     def __init__(self, name: str, **options: Any) -> None:
         super().__init__(name, **options)
         self.steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
+        self.finished = False  # Set by a node whose job has an end; its process then exits.
         self._choices: dict[str, Sequence[object]] = {}
         self._on_change: dict[str, Callable[[Any], object]] = {}
         self._logged_problem = ""
@@ -51,11 +52,11 @@ class MirrorheadNode(Node):
 
     @classmethod
     def main(cls) -> None:
-        """Run this node as a process, until it is told to stop."""
+        """Run this node as a process, until it is told to stop or has finished."""
         try:
             with stop_requests() as stop, Host(sys.argv) as host:
-                host.add(cls)
-                host.spin_until(lambda: stop)
+                node = host.add(cls)
+                host.spin_until(lambda: stop or node.finished)
         except MirrorheadError as error:
             sys.exit(f"Error: {error}")
 

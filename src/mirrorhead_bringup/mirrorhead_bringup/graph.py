@@ -1,0 +1,96 @@
+"""The nodes of each set-up, written once for the launch files and for hosting in one process."""
+
+import pkgutil
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ament_index_python import get_package_share_path
+
+from mirrorhead.errors import FileError
+from mirrorhead.heads.description import HeadDescription
+
+if TYPE_CHECKING:
+    from mirrorhead_nodes.hosting import Host
+
+CONFIG = get_package_share_path("mirrorhead_bringup") / "config"
+PARAMETERS = CONFIG / "parameters.yaml"
+DEFAULT_SCENE = CONFIG / "scenes" / "default.yaml"
+GAZEBO_HEAD = CONFIG / "heads" / "gazebo.yaml"
+
+
+@dataclass(frozen=True)
+class NodeSpec:
+    """``node_type`` is `package.executable:Class`."""
+
+    name: str
+    node_type: str
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    remappings: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def package(self) -> str:
+        return self.node_type.partition(".")[0]
+
+    @property
+    def executable(self) -> str:
+        return self.node_type.partition(".")[2].partition(":")[0]
+
+    def with_parameters(self, parameters: Mapping[str, Any]) -> "NodeSpec":
+        return replace(self, parameters={**self.parameters, **parameters})
+
+    def add_to(self, host: "Host") -> Any:
+        remappings = {"__node": self.name, **self.remappings}
+        return host.add(pkgutil.resolve_name(self.node_type), self.parameters, remappings)
+
+
+def watching_graph(camera: str, *, head: Path | None = None, loop: bool = False) -> list[NodeSpec]:
+    """Perception on a device or a video file; with `none`, on another driver's images."""
+    head_file = {"head": str(head or "")}
+    nodes = [
+        NodeSpec("face_detector", "mirrorhead_nodes.face_detector:FaceDetector"),
+        NodeSpec(
+            "head_pose_estimator",
+            "mirrorhead_nodes.head_pose_estimator:HeadPoseEstimator",
+            head_file,
+        ),
+    ]
+    if camera != "none":
+        source = {"source": camera, "loop": loop}
+        nodes.append(NodeSpec("camera", "mirrorhead_nodes.camera:Camera", head_file | source))
+    return nodes
+
+
+def head_graph(
+    head: Path, camera: str, scene: Path | None, *, loop: bool = False
+) -> list[NodeSpec]:
+    """The whole stack on one head."""
+    planner = {"head": str(head), "scene": str(scene or "")}
+    return [
+        NodeSpec("head_driver", "mirrorhead_nodes.head_driver:HeadDriver", {"head": str(head)}),
+        NodeSpec(
+            "imitation_planner", "mirrorhead_nodes.imitation_planner:ImitationPlanner", planner
+        ),
+        *watching_graph(camera, head=head, loop=loop),
+    ]
+
+
+def simulated_graph(head: Path, scene: Path) -> list[NodeSpec]:
+    """The product's side of a simulation: the same stack, on Gazebo's clock and cameras."""
+    description = HeadDescription.load(head)
+    if description.backend.type.lower() != "gazebo":
+        raise FileError(
+            head, "backend.type: a simulation needs `gazebo`, or it would move that head"
+        )
+    nodes = head_graph(head, "gazebo", scene)
+    if description.cameras.right:
+        nodes.append(replace(nodes[-1], name="right_camera").with_parameters({"side": "right"}))
+    return [node.with_parameters({"use_sim_time": True}) for node in nodes]
+
+
+def demo_node(head: Path, scene: Path, *, trials: int, seed: int, out: Path, gui: bool) -> NodeSpec:
+    """The other side: Gazebo, the instructor and the scorer."""
+    files = {"head": str(head), "scene": str(scene), "out": str(out)}
+    options = {"trials": trials, "seed": seed, "gui": gui}
+    return NodeSpec("simulator", "mirrorhead_sim.demo:Demo", files | options)

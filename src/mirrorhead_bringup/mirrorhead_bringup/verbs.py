@@ -1,0 +1,53 @@
+"""`mirrorhead demo` and `mirrorhead start`. ROS is imported only when one of them runs."""
+
+from pathlib import Path
+
+import click
+
+from mirrorhead_bringup import graph
+
+
+@click.command()
+@click.option("--scene", type=Path, default=graph.DEFAULT_SCENE, help="Targets and instructor.")
+@click.option(
+    "--head", type=Path, default=graph.GAZEBO_HEAD, help="A head with the gazebo back end."
+)
+@click.option("--trials", type=click.IntRange(1, 1000), default=8, show_default=True)
+@click.option("--seed", type=click.IntRange(0, 2**32), default=0, show_default=True)
+@click.option("--out", type=Path, default="demo", show_default=True, help="Folder for the report.")
+@click.option("--gui", is_flag=True, help="Also open Gazebo's window.")
+def demo(scene: Path, head: Path, trials: int, seed: int, out: Path, gui: bool) -> None:
+    """A head in Gazebo follows a simulated person's gaze; writes report.html and report.json."""
+    from mirrorhead_bringup.running import host_simulation
+    from mirrorhead_sim.demo import Demo
+
+    simulator = graph.demo_node(head, scene, trials=trials, seed=seed, out=out, gui=gui)
+    host_simulation(Demo, simulator.parameters, graph.simulated_graph(head, scene))
+
+
+@click.command()
+@click.option("--head", type=Path, help="The head's file. Without one, the stack only watches.")
+@click.option(
+    "--camera",
+    default="/dev/video0",
+    show_default=True,
+    help="A device or a video file; `none` if another driver publishes the images.",
+)
+@click.option("--scene", type=Path, help="The targets that can be looked at.")
+@click.option("--loop", is_flag=True, help="Repeat a video file, rather than stop at its end.")
+@click.option(
+    "--parameters",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    default=graph.PARAMETERS,
+    help="A ROS parameter file.",
+)
+def start(head: Path | None, camera: str, scene: Path | None, loop: bool, parameters: Path) -> None:
+    """Run the stack on a real head and camera, in one process, until Ctrl-C."""
+    from mirrorhead_bringup.running import host_graph
+
+    if head:
+        host_graph(graph.head_graph(head, camera, scene, loop=loop), parameters)
+    elif scene:
+        raise click.UsageError("--scene needs --head")
+    else:
+        host_graph(graph.watching_graph(camera, loop=loop), parameters)
