@@ -13,6 +13,10 @@ NEAR_RAD = math.radians(2.0)
 SETTLE_S = 0.08
 # A head that stands still for this long, away from its aim, will come no nearer.
 STUCK_S = 0.6
+LONGEST_MOVE_S = 15.0
+# Room for half a face, and for the head's overshoot, at the edge of the image.
+FACE_MARGIN_RAD = math.radians(12)
+IMAGE_ASPECT = 9 / 16
 
 
 @dataclass(frozen=True)
@@ -23,22 +27,30 @@ class Aim:
     angles: Floats
     target: str = ""
     point: Floats | None = None
+    corrected: bool = True  # False sends the angles as they are, past the motor model
 
 
 class Body:
+    """``face_range_rad`` is how far pan and tilt can leave a face and still keep it in view."""
+
     def __init__(self, head: HeadDescription) -> None:
         self.kinematics = head.kinematics
         self.lower = np.radians([head.pan.min_deg, head.tilt.min_deg])
         self.upper = np.radians([head.pan.max_deg, head.tilt.max_deg])
         self.eye = self.kinematics.gaze_pose(0.0, 0.0).position
+        half_width = math.tan(math.radians(head.cameras.left.hfov_deg) / 2)
+        half_view = np.arctan([half_width, half_width * IMAGE_ASPECT])
+        self.face_range_rad = np.maximum(half_view - FACE_MARGIN_RAD, half_view / 4)
+        if not self.kinematics.camera_on_head:
+            self.face_range_rad = np.full(2, math.pi / 2)
         self.joints: Floats | None = None
         self._anchor = np.full(2, math.inf)
-        self._moved_s = self._read_s = -math.inf
+        self.moved_s = self.read_s = -math.inf
 
     def read(self, time_s: float, joints: Floats) -> None:
-        if np.abs(joints - self._anchor).max() > STILL_RAD or time_s < self._read_s:
-            self._anchor, self._moved_s = joints, time_s
-        self.joints, self._read_s = joints, time_s
+        if np.abs(joints - self._anchor).max() > STILL_RAD or time_s < self.read_s:
+            self._anchor, self.moved_s = joints, time_s
+        self.joints, self.read_s = joints, time_s
 
     def clamp(self, angles: Floats) -> Floats:
         return np.clip(angles, self.lower, self.upper)
@@ -54,6 +66,6 @@ class Body:
 
     def has_arrived(self, angles: Floats, sent_s: float, time_s: float) -> bool:
         """Whether the head rests at ``angles``, sent at ``sent_s``, or as near as it will get."""
-        if self.is_near(angles) and self._read_s - self._moved_s >= SETTLE_S:
+        if self.is_near(angles) and self.read_s - self.moved_s >= SETTLE_S:
             return True
-        return time_s - max(self._moved_s, sent_s) >= STUCK_S
+        return time_s - max(self.moved_s, sent_s) >= STUCK_S or time_s - sent_s > LONGEST_MOVE_S

@@ -1,7 +1,7 @@
 """Gaze following: watch, follow, dwell and check back."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from mirrorhead.arrays import Floats
 from mirrorhead.attention.body import Aim, Body
 from mirrorhead.attention.reading import MAX_GAP_S, Belief
 from mirrorhead.attention.scene_file import ELSEWHERE, ROBOT
+from mirrorhead.attention.settings import Settings
 from mirrorhead.attention.watching import WATCH, Watcher
 
 FOLLOW, DWELL, CHECK_BACK = "follow", "dwell", "check_back"
@@ -16,6 +17,8 @@ FOLLOW, DWELL, CHECK_BACK = "follow", "dwell", "check_back"
 # The direction of a turn shows early, but its size only once the head slows down.
 MIN_PROGRESS = 0.6
 MIN_SEEN_S = 0.3
+# A quicker swing may be the first half of a nod or a shake.
+MIN_TURNING_S = 0.33
 REST_S = 0.2
 PATIENCE_S = 1.0
 MAX_ROBOT_PROBABILITY = 0.15
@@ -29,31 +32,15 @@ BACK_RAD = math.radians(6)
 REPEAT_AFTER_S = 3.0
 
 
-@dataclass(frozen=True, kw_only=True)
-class FollowSettings:
-    threshold: float = 0.9
-    dwell_s: float = 0.8
-    wait_for_rest: bool = False
-
-
-@dataclass(frozen=True)
-class LinearTransform:
-    """Shon et al.'s map from the instructor's yaw and pitch to the robot's pan and tilt."""
-
-    gains: tuple[float, float] = (-1.0, 1.0)
-    offsets_rad: tuple[float, float] = (0.0, 0.0)
-
-    def __call__(self, belief: Belief) -> Floats:
-        return belief.head.angles[:2] * self.gains + self.offsets_rad
-
-
-def is_justified(belief: Belief, settings: FollowSettings) -> bool:
+def is_justified(belief: Belief, settings: Settings) -> bool:
     """Whether the evidence is enough to act on ``belief.goal``."""
     # Once the head rests, waiting teaches little, and the best guess beats ignoring the person.
     patience = max(1 - belief.resting_s / PATIENCE_S, 0.0)
     looks_away = belief.probabilities[ROBOT] < MAX_ROBOT_PROBABILITY
     needed = settings.threshold * (patience if looks_away else 1.0)
     if belief.probability < needed or belief.seen_s < MIN_SEEN_S:
+        return False
+    if belief.turning_s < MIN_TURNING_S:
         return False
     if not belief.eyes_open or (settings.wait_for_rest and belief.resting_s < REST_S):
         return False
@@ -64,16 +51,16 @@ def is_justified(belief: Belief, settings: FollowSettings) -> bool:
 
 
 class Follower:
-    """With a ``linear`` transform the aim comes from the resting head pose, not from the scene."""
+    """If ``linear``, the aim comes from the resting head pose, not from the scene."""
 
-    def __init__(self, body: Body, watcher: Watcher, linear: LinearTransform | None = None) -> None:
+    def __init__(self, body: Body, watcher: Watcher, *, linear: bool = False) -> None:
         self._body, self._watcher, self._linear = body, watcher, linear
         self._state = WATCH
         self._since_s = -math.inf
         self._look: Aim | None = None
         self._look_seen_s = -math.inf
 
-    def consider(self, belief: Belief, settings: FollowSettings, time_s: float) -> None:
+    def consider(self, belief: Belief, settings: Settings, time_s: float) -> None:
         """Start, correct or call off a follow."""
         if self._state == CHECK_BACK or not is_justified(belief, settings):
             return
@@ -83,7 +70,7 @@ class Follower:
             if self._state != DWELL:
                 self._look = None
             return
-        look = self._look_for(belief)
+        look = self._look_for(belief, settings)
         if look is None:
             return
         same = self._look is not None and _is_same(look, self._look)
@@ -93,7 +80,7 @@ class Follower:
             self._look = look
         self._look_seen_s = time_s
 
-    def aim(self, settings: FollowSettings, time_s: float) -> Aim:
+    def aim(self, settings: Settings, time_s: float) -> Aim:
         look, body = self._look, self._body
         if look and self._state == FOLLOW and body.has_arrived(look.angles, self._since_s, time_s):
             self._enter(DWELL, time_s)
@@ -112,7 +99,10 @@ class Follower:
 
     def call_off(self, time_s: float) -> None:
         if self._state in (FOLLOW, DWELL):
-            self._enter(CHECK_BACK, time_s)
+            self.check_back(time_s)
+
+    def check_back(self, time_s: float) -> None:
+        self._enter(CHECK_BACK, time_s)
         self._look = None
 
     def _sees_face_from(self, angles: Floats, time_s: float) -> bool:
@@ -122,12 +112,14 @@ class Follower:
             or self._body.has_arrived(angles, self._since_s, time_s)
         )
 
-    def _look_for(self, belief: Belief) -> Aim | None:
+    def _look_for(self, belief: Belief, settings: Settings) -> Aim | None:
         if not self._linear:
             return Aim(FOLLOW, self._body.aim_at(belief.point), belief.goal, belief.point)
         if belief.resting_s < REST_S:
             return None
-        return Aim(FOLLOW, self._body.clamp(self._linear(belief)), ELSEWHERE)
+        angles = belief.head.angles[:2] * (settings.pan_gain, settings.tilt_gain)
+        angles += np.radians([settings.pan_offset_deg, settings.tilt_offset_deg])
+        return Aim(FOLLOW, self._body.clamp(angles), ELSEWHERE)
 
     def _enter(self, state: str, time_s: float) -> None:
         self._state, self._since_s = state, time_s

@@ -32,9 +32,9 @@ class Instructor:
         self._scene, self._saliency = scene, saliency
         self._update_prior()
 
-    def see(self, head: HeadEstimate) -> Belief:
+    def see(self, head: HeadEstimate, *, gesturing: bool) -> Belief:
         belief = self.reader.update(head)
-        self._confirm(self._finder.update(belief))
+        self._confirm(self._finder.finish() if gesturing else self._finder.update(belief))
         return belief
 
     def forget_evidence(self) -> None:
@@ -54,7 +54,7 @@ class Instructor:
         """Looks change the calibration, so they are held back until that disturbs no turn."""
         if robot_is_away:
             self._confirm(self._finder.finish())
-        elif not self._unreported or time_s - self._unreported[0].end_s < MAX_UNREPORTED_S:
+        elif not self._unreported or abs(time_s - self._unreported[0].end_s) < MAX_UNREPORTED_S:
             return []
         looks, self._unreported = self._unreported, []
         return looks

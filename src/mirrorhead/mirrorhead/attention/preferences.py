@@ -29,6 +29,11 @@ class Preferences(Stored):
         most = sorted(looks.items(), key=lambda item: -item[1])[: 2 * MAX_TARGETS]
         return type(self)(looks=dict(most))
 
+    def describe(self) -> str:
+        total = sum(self.looks.values()) or 1.0
+        most = sorted(self.looks.items(), key=lambda item: -item[1])[:6]
+        return ", ".join(f"{name} {count / total:.0%}" for name, count in most)
+
     def prior(self, saliency: Mapping[str, float]) -> dict[str, float]:
         """P(goal) for the targets in ``saliency``, then ROBOT, then ELSEWHERE."""
         unlisted = sum(saliency.values()) * ELSEWHERE_SHARE / (1 - ELSEWHERE_SHARE) or 1.0

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -44,6 +44,7 @@ class Belief:
     resting_s: float  # for how long the head has been under 5 degrees/s
     eyes_open: bool  # a blink does not count
     progress: float  # the share of the turn that is done
+    turning_s: float  # since the turn began
     remaining_rad: float
     away_rad: float  # from the line to the robot to where the turn ends
     point: Floats  # what is looked at
@@ -51,6 +52,12 @@ class Belief:
     @property
     def probability(self) -> float:
         return self.probabilities[self.goal]
+
+    def with_gesture(self, probability: float) -> "Belief":
+        """A gesture is meant for the robot, wherever the head points meanwhile."""
+        mixed = {goal: (1 - probability) * p for goal, p in self.probabilities.items()}
+        mixed[ROBOT] += probability
+        return replace(self, probabilities=mixed)
 
 
 class GazeReader:
@@ -87,7 +94,7 @@ class GazeReader:
         directions = facing_from_direction(self._points - head.position)
         to_robot = directions[-1]
         angles = _wrapped(head.gaze - to_robot)
-        expected = self._expect(_wrapped(directions - to_robot), getattr(head, "gain_sd", 0.17))
+        expected = self._expect(_wrapped(directions - to_robot), head.gain_sd)
         variance = JITTER_SD_RAD**2 + (TIMING_SD_S * self._speed) ** 2
         self._intent.update(head.time_s, angles, variance, expected)
 
@@ -112,7 +119,7 @@ class GazeReader:
 
     def _expect(self, turns: Floats, gain_sd: float) -> Expectations:
         """A wrong gain stretches a turn, so that its end is spread out along its direction."""
-        stretches = turns[:, :, None] * turns[:, None]
+        stretches: Floats = turns[:, :, None] * turns[:, None]
         covariances = stretches * (gain_sd**2 + AXIS_GAIN_SD**2 * np.eye(2))
         covariances += (AIM_SD_RAD**2 + self._bias_variance) * np.eye(2)
         return Expectations(turns + self._bias, covariances)
@@ -141,6 +148,7 @@ class GazeReader:
             resting_s=head.time_s - self._moved_s,
             eyes_open=self._eyes_open > 0.5,
             progress=float(shares @ progress),
+            turning_s=float(head.time_s - shares @ turns.onsets_s),
             remaining_rad=float(shares @ (turns.spans * (1 - progress))),
             away_rad=math.hypot(*end),
             point=point,

@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+import yaml
 from pydantic import ValidationError
 
 from mirrorhead.arrays import Floats
 from mirrorhead.attention.scene_file import SceneFile, Target
 from mirrorhead.errors import MirrorheadError
+from mirrorhead.files.atomic import write_text
 
 DEFAULT_RANGE_M = 2.0
 MAX_SURFACE_RANGE_M = 3.0
@@ -30,6 +32,14 @@ class Scene:
     @classmethod
     def of(cls, file: SceneFile) -> Self:
         return cls(file.targets, {name: s.height for name, s in file.surfaces.items()})
+
+    def save(self, path: Path) -> None:
+        content = {
+            "targets": {name: t.model_dump(mode="json") for name, t in self.targets.items()},
+            "surfaces": {name: {"height": z} for name, z in self.surface_heights.items()},
+        }
+        text = yaml.safe_dump(content, default_flow_style=None, sort_keys=False, allow_unicode=True)
+        write_text(path, text)
 
     @property
     def positions(self) -> Floats:

@@ -23,7 +23,7 @@ def _check_names(targets: dict[str, "Target"]) -> dict[str, "Target"]:
     for name in targets:
         if name.strip().lower() in (ROBOT, ELSEWHERE):
             raise ValueError(f"{name!r} is a reserved name; call that target something else")
-        if not name.strip() or not name.isprintable() or len(name) > MAX_NAME_LENGTH:
+        if len(name) > MAX_NAME_LENGTH or not (name.isprintable() and any(map(str.isalnum, name))):
             raise ValueError(f"{name!r:.80} cannot be a name: use 1 to {MAX_NAME_LENGTH} letters")
     return targets
 

@@ -27,7 +27,7 @@ class Expectations:
         spread = turns.end_variances[:, None]
         a, b = self.covariances[:, 0, 0] + spread, self.covariances[:, 0, 1]
         c = self.covariances[:, 1, 1] + spread
-        determinant = a * c - b * b
+        determinant: Floats = a * c - b * b
         distance = (c * yaw * yaw - 2 * b * yaw * pitch + a * pitch * pitch) / determinant
         return np.hstack([-(distance + np.log(determinant)) / 2, np.zeros_like(spread)])
 

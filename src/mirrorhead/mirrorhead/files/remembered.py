@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from mirrorhead.errors import FileError
+from mirrorhead.errors import FileError, MirrorheadError
 from mirrorhead.files.stored import Stored
 
 FROZEN_MARK = "frozen"
@@ -61,6 +61,19 @@ class Remembered(Generic[StoredT]):
             except FileError as error:
                 self.problem = str(error)
         return True
+
+    def keep(self, value: StoredT) -> None:
+        """Like ``learn``, for what a user asked for: raise MirrorheadError unless it is saved."""
+        self.require_thawed()
+        self.learn(value)
+        if self.problem:
+            raise MirrorheadError(f"what was learned lasts only until a restart: {self.problem}")
+
+    def require_thawed(self) -> None:
+        if self.path and self.frozen:
+            raise MirrorheadError(
+                f"the memory of {self.path.parent.name} is frozen; see `mirrorhead memory unfreeze`"
+            )
 
     def _version_on_disk(self) -> tuple[int, int] | None:
         try:

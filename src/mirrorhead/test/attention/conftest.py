@@ -60,16 +60,13 @@ class Desk:
         self.planner = Planner(head, scene, mode)
         self.person = Person(self.planner.body.eye, np.random.default_rng(seed), **person)
         self.motors = [TrapezoidProfile(joint, 0.0) for joint in (head.pan, head.tilt)]
+        self.gain, self.backlash_rad, self.joints = 1.0, 0.0, np.zeros(2)
         self.ticks, self.face, self.in_view = 0, 0, False
         self.aims, self.confirmed, self.dwells = [], [], []
 
     @property
     def time_s(self):
         return self.ticks * TICK_S
-
-    @property
-    def joints(self):
-        return np.array([motor.position_rad for motor in self.motors])
 
     @property
     def state(self):
@@ -114,10 +111,14 @@ class Desk:
         self.confirmed += planner.take_confirmed(self.time_s)
         if self.state == "dwell" != before:
             self.dwells.append(aim.target)
-        for axis, motor in enumerate(self.motors):
-            if aim:
-                motor.target_rad = aim.angles[axis]
-            motor.advance(TICK_S)
+        for motor, command in zip(
+            self.motors, planner.command_for(aim) if aim else (), strict=False
+        ):
+            motor.target_rad = command
+        driven = self.gain * np.array([motor.advance(TICK_S) for motor in self.motors])
+        self.joints = np.clip(
+            self.joints, driven - self.backlash_rad / 2, driven + self.backlash_rad / 2
+        )
 
     def _visible_heads(self):
         x, y, z = self.head.kinematics.camera_pose(*self.joints).from_parent(self.person.position)

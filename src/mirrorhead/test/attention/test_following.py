@@ -3,8 +3,8 @@ from itertools import groupby
 import numpy as np
 import pytest
 
-from mirrorhead.attention.following import FollowSettings
 from mirrorhead.attention.scene import Scene
+from mirrorhead.attention.settings import Settings
 from mirrorhead.geometry.facing import direction_from_facing
 from mirrorhead.heads.description import Cameras
 
@@ -37,7 +37,7 @@ def test_tells_apart_two_targets_in_one_direction(make_desk, share):
 
 @pytest.mark.parametrize("wait_for_rest", [False, True])
 def test_leaves_before_the_turn_ends_unless_told_to_wait(desk, wait_for_rest):
-    desk.planner.settings = FollowSettings(wait_for_rest=wait_for_rest)
+    desk.planner.settings = Settings(wait_for_rest=wait_for_rest)
     desk.run(2)
     end_s = desk.look("lamp")
     assert desk.run(2, until=lambda: desk.state == "follow")

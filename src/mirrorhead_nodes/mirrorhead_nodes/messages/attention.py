@@ -2,17 +2,22 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 from geometry_msgs.msg import Point
-from mirrorhead_msgs.msg import Attention, ConfirmedLook, Intent, SceneTarget
+from mirrorhead_msgs.msg import Attention, ConfirmedLook, Goal, Intent, SceneTarget
 from mirrorhead_msgs.msg import Scene as SceneMessage
 from std_msgs.msg import Header
+from trajectory_msgs.msg import JointTrajectory
 
 from mirrorhead.arrays import Floats
 from mirrorhead.attention.body import Aim
 from mirrorhead.attention.looks import Look
+from mirrorhead.attention.planner import GestureNews
 from mirrorhead.attention.reading import Belief
 from mirrorhead.attention.scene import Scene
-from mirrorhead_nodes.messages.stamps import stamp_from_seconds
+from mirrorhead.attention.scene_file import Target
+from mirrorhead.errors import MirrorheadError
+from mirrorhead_nodes.messages.stamps import seconds_from_stamp, stamp_from_seconds
 
 
 def point_message(position: Floats | Sequence[float]) -> Point:
@@ -46,6 +51,31 @@ def scene_message(scene: Scene, header: Header) -> SceneMessage:
         surface_names=[*scene.surface_heights],
         surface_heights=[*scene.surface_heights.values()],
     )
+
+
+def scene_from_message(message: SceneMessage) -> Scene:
+    targets = {
+        t.name: Target(position=(t.position.x, t.position.y, t.position.z), saliency=t.saliency)
+        for t in message.targets
+    }
+    return Scene(targets, dict(zip(message.surface_names, message.surface_heights, strict=True)))
+
+
+def news_from_goal(message: Goal) -> GestureNews:
+    return GestureNews(
+        probability=float(np.clip(np.nan_to_num(1 - message.unknown), 0, 1)),
+        under_way=message.under_way,
+        teaching=bool(message.teaching),
+        recognized=message.recognized,
+    )
+
+
+def gesture_from_trajectory(states: JointTrajectory) -> tuple[Floats, Floats]:
+    """Times, and the neck's yaw, pitch and roll at each."""
+    if list(states.joint_names) != ["yaw", "pitch", "roll"]:
+        raise MirrorheadError(f"it moves {', '.join(states.joint_names)}, and not a head")
+    times_s = [seconds_from_stamp(point.time_from_start) for point in states.points]
+    return np.array(times_s), np.array([point.positions for point in states.points])
 
 
 def _confirmed_look(look: Look) -> ConfirmedLook:
