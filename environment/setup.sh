@@ -79,10 +79,12 @@ build_workspace() {
   local workspace=$home/workspace
   mkdir -p "$workspace"
   cd "$workspace" || return
+  # Links to files that have since been removed would break the install.
+  find . -xtype l -delete
   # The messages are copied because rosidl cannot read them from a path with spaces.
   rm -rf msgs
   cp -a "$root/src/mirrorhead_msgs" msgs
-  LD_LIBRARY_PATH=$prefix/lib:$LD_LIBRARY_PATH CMAKE_PREFIX_PATH=$prefix colcon build \
+  LD_LIBRARY_PATH=$prefix/lib:$LD_LIBRARY_PATH CMAKE_PREFIX_PATH=$prefix COLCON_LOG_LEVEL=error colcon build \
     --merge-install --symlink-install --metas "$root/colcon.meta" \
     --paths msgs "$root"/src/mirrorhead{,_nodes,_sim,_bringup} \
     --event-handlers desktop_notification- --cmake-args -GNinja --no-warn-unused-cli

@@ -2,14 +2,13 @@
 <package format="3">
   <name>mirrorhead</name>
   <version>0.1.0</version>
-  <description>Head pose, gaze following and imitation for pan/tilt robot heads, without ROS. Its pip-only dependencies are listed in setup.py.</description>
+  <description>Head pose, gaze following and imitation for pan/tilt robot heads, without ROS. The dependencies that rosdep cannot supply are in environment/jazzy-requirements.txt.</description>
   <maintainer email="maintainers@mirrorhead.invalid">The Mirrorhead maintainers</maintainer>
   <license>Apache-2.0</license>
 
   <exec_depend>python3-click</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-networkx</exec_depend>
-  <exec_depend>python3-numba</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
   <exec_depend>python3-pil</exec_depend>

@@ -15,7 +15,7 @@ setup(
     install_requires=[
         "ai-edge-litert>=1.2",
         "click>=8.1",
-        "dynamixel-sdk>=3.7",
+        "dynamixel-sdk>=4.0",
         "matplotlib>=3.6",
         "networkx>=2.8",
         "numba>=0.59",

@@ -6,17 +6,18 @@
   <maintainer email="maintainers@mirrorhead.invalid">The Mirrorhead maintainers</maintainer>
   <license>Apache-2.0</license>
 
-  <test_depend>domain_coordinator:ament_index_python</test_depend>
-  <test_depend>domain_coordinator:domain_coordinator</test_depend>
-  <test_depend>domain_coordinator:launch</test_depend>
-  <test_depend>domain_coordinator:launch_ros</test_depend>
-  <test_depend>domain_coordinator:mirrorhead</test_depend>
-  <test_depend>domain_coordinator:mirrorhead_nodes</test_depend>
-  <test_depend>domain_coordinator:mirrorhead_sim</test_depend>
-  <test_depend>domain_coordinator:robot_state_publisher</test_depend>
-  <test_depend>domain_coordinator:ros2launch</test_depend>
+  <exec_depend>ament_index_python</exec_depend>
+  <exec_depend>domain_coordinator</exec_depend>
+  <exec_depend>launch</exec_depend>
+  <exec_depend>launch_ros</exec_depend>
+  <exec_depend>mirrorhead</exec_depend>
+  <exec_depend>mirrorhead_nodes</exec_depend>
+  <exec_depend>mirrorhead_sim</exec_depend>
+  <exec_depend>robot_state_publisher</exec_depend>
+  <exec_depend>ros2launch</exec_depend>
   <test_depend>launch_testing</test_depend>
-  <test_depend>launch_testing_ros</test_depend>
+  <test_depend>python3-hypothesis</test_depend>
+  <test_depend>python3-psutil</test_depend>
   <test_depend>python3-pytest</test_depend>
   <test_depend>python3-pytest-timeout</test_depend>
 

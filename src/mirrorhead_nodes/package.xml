@@ -6,21 +6,23 @@
   <maintainer email="maintainers@mirrorhead.invalid">The Mirrorhead maintainers</maintainer>
   <license>Apache-2.0</license>
 
-  <member_of_group>rosidl_interface_packages:builtin_interfaces</member_of_group>
-  <member_of_group>rosidl_interface_packages:diagnostic_msgs</member_of_group>
-  <member_of_group>rosidl_interface_packages:geometry_msgs</member_of_group>
-  <member_of_group>rosidl_interface_packages:mirrorhead</member_of_group>
-  <member_of_group>rosidl_interface_packages:mirrorhead_msgs</member_of_group>
-  <member_of_group>rosidl_interface_packages:rcl_interfaces</member_of_group>
-  <member_of_group>rosidl_interface_packages:rclpy</member_of_group>
-  <member_of_group>rosidl_interface_packages:rmw_fastrtps_cpp</member_of_group>
-  <member_of_group>rosidl_interface_packages:sensor_msgs</member_of_group>
-  <member_of_group>rosidl_interface_packages:std_msgs</member_of_group>
-  <member_of_group>rosidl_interface_packages:std_srvs</member_of_group>
-  <member_of_group>rosidl_interface_packages:trajectory_msgs</member_of_group>
+  <exec_depend>action_msgs</exec_depend>
+  <exec_depend>builtin_interfaces</exec_depend>
+  <exec_depend>diagnostic_msgs</exec_depend>
+  <exec_depend>geometry_msgs</exec_depend>
+  <exec_depend>mirrorhead</exec_depend>
+  <exec_depend>mirrorhead_msgs</exec_depend>
+  <exec_depend>rcl_interfaces</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>rmw_fastrtps_cpp</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
+  <exec_depend>std_msgs</exec_depend>
+  <exec_depend>std_srvs</exec_depend>
+  <exec_depend>trajectory_msgs</exec_depend>
+  <test_depend>domain_coordinator</test_depend>
+  <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-pytest</test_depend>
   <test_depend>python3-pytest-timeout</test_depend>
-  <test_depend>domain_coordinator</test_depend>
 
   <export>
     <build_type>ament_python</build_type>

@@ -21,8 +21,8 @@ def _import(*candidates: str) -> ModuleType:
         except ModuleNotFoundError:
             continue
     raise MirrorheadError(
-        "Gazebo's Python bindings are missing: install python3-gz-transport13 and "
-        "python3-gz-msgs10 (see docs/install.md), or use ./run"
+        "Gazebo's Python bindings are missing: update ros-jazzy-gz-transport-vendor and "
+        "ros-jazzy-gz-msgs-vendor (see docs/install.md), or use ./run"
     )
 
 

@@ -1,0 +1,43 @@
+"""The scenarios under the real launch files. Run by `colcon test` or `launch_test` on Jazzy."""
+
+import runpy
+import tempfile
+import unittest
+from pathlib import Path
+
+import pytest
+
+launch_testing = pytest.importorskip("launch_testing", reason="needs a ROS 2 Jazzy installation")
+
+from launch import LaunchDescription  # noqa: E402
+from launch.actions import IncludeLaunchDescription  # noqa: E402
+
+from mirrorhead_bringup import graph  # noqa: E402
+from mirrorhead_nodes.hosting import Host  # noqa: E402
+
+SCENARIOS = runpy.run_path(str(Path(__file__).with_name("scenarios.py")))["SCENARIOS"]
+
+
+@pytest.mark.launch_test
+@launch_testing.parametrize("name", list(SCENARIOS))
+def generate_test_description(name):
+    folder = tempfile.TemporaryDirectory()
+    scenario = SCENARIOS[name](Path(folder.name))
+    launch_file = graph.CONFIG.parent / "launch" / scenario.launch_file
+    actions = [
+        IncludeLaunchDescription(str(launch_file), launch_arguments=scenario.arguments.items()),
+        launch_testing.actions.ReadyToTest(),
+    ]
+    return LaunchDescription(actions), {"scenario": scenario, "folder": folder}
+
+
+class TestRunning(unittest.TestCase):
+    def test_scenario(self, scenario):
+        with Host() as host:
+            scenario.check(host)
+
+
+@launch_testing.post_shutdown_test()
+class TestShutdown(unittest.TestCase):
+    def test_exit_codes(self, proc_info):
+        launch_testing.asserts.assertExitCodes(proc_info)
