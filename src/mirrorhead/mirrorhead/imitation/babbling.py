@@ -52,7 +52,7 @@ class Babbler:
         if self.command is None:
             raise MirrorheadError("babbling is over: there is no command to record")
         if reached.shape != (2,) or not np.isfinite(reached).all():
-            raise MirrorheadError(f"need a finite pan and tilt, got {reached_rad}")
+            raise MirrorheadError(f"need a finite pan and tilt, got {reached}")
         self._reached.append(reached)
 
     def fit(self) -> MotorModel:

@@ -92,7 +92,7 @@ class Aimer:
         wanted = np.asarray(wanted_rad, dtype=float)
         error = wanted - np.asarray(current_rad, dtype=float)
         if not (np.isfinite(error).all() and np.abs(wanted).max() <= math.tau):
-            raise MirrorheadError(f"cannot aim from {current_rad} at {wanted_rad} (radians)")
+            raise MirrorheadError(f"cannot aim from {current_rad!r} at {wanted} (radians)")
         self._direction = np.where(np.abs(error) > REVERSAL_RAD, np.sign(error), self._direction)
         miss = self._landings - (wanted + self._direction * self._lost)[:, None]
         surprise = 0.5 * (miss / self._width) ** 2

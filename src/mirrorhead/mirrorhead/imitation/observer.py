@@ -1,5 +1,6 @@
 """The observer of Shon et al.: the models put together to imitate and to infer intent."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
@@ -32,6 +33,9 @@ class Observer:
     Attributes:
         intent: The posterior over goals. Call ``intent.reset()`` when a new trajectory begins.
     """
+
+    # Whether MAP alone would be stuck in a state that no demonstration passed through.
+    NEEDS_MATCHING = False
 
     def __init__(
         self,
@@ -82,6 +86,9 @@ class Observer:
         prior = self.prior.policy[self.forward.world.check_state(state), self.prior.index(goal)]
         if towards is None:
             towards = self._propose(state, goal, prior)
+        else:
+            # A confident prior would keep its own action, and count on a slip to make this step.
+            prior = (prior + 1 / len(prior)) / 2
         if towards is None:
             return select_action(prior, matching)
         likelihood = self.forward.likelihood(state, towards)
@@ -89,12 +96,40 @@ class Observer:
 
     def watch(self, state: int, next_state: int) -> Floats:
         """Take in one step of the instructor's, and return the posterior over the goals."""
-        likelihood = self.forward.likelihood(state, next_state)
-        chances = self.prior.policy[state] @ likelihood  # The unseen action is summed out.
+        evidence = self.log_likelihood(state, next_state)
         if next_state != state:
-            chances[self._goals == state] *= LEAVING_THE_GOAL
+            evidence[self._goals == state] += math.log(LEAVING_THE_GOAL)
         self.intent.predict()
-        return self.intent.update(np.log(np.maximum(chances, 1e-300)))
+        return self.intent.update(evidence)
+
+    def log_likelihood(self, state: int, next_state: int) -> Floats:
+        """log P(s'|s,g) for each goal, with the unseen action summed out."""
+        likelihood = self.forward.likelihood(state, next_state)
+        return np.log(np.maximum(self.prior.policy[state] @ likelihood, 1e-300))
+
+    def segment(self, path: Sequence[int]) -> list[list[int]]:
+        """Split a demonstration at the goals that it was bound for, not those merely on its way.
+
+        This is the likeliest sequence of goals (Viterbi), when a goal changes only on arrival.
+        """
+        log_prior = np.log(self.intent.prior)
+        scores = log_prior.copy()
+        cuts: list[tuple[int, ...]] = [()] * len(scores)
+        for step, (state, following) in enumerate(pairwise(path)):
+            if state in self.prior.goals:
+                reached = self.prior.index(state)
+                if following == state:
+                    continue
+                switched, history = scores[reached] + log_prior, (*cuts[reached], step)
+                switched[reached] = -math.inf
+                for goal in np.flatnonzero(switched > scores):
+                    scores[goal], cuts[goal] = switched[goal], history
+                scores[reached] += math.log(LEAVING_THE_GOAL)
+            scores += self.log_likelihood(state, following)
+        arrived = len(path) and path[-1] in self.prior.goals
+        last = self.prior.index(path[-1]) if arrived else int(scores.argmax())
+        ends = pairwise([0, *cuts[last], len(path) - 1])
+        return [list(path[start : end + 1]) for start, end in ends if end > start]
 
     def _propose(self, state: int, goal: int, prior: Floats) -> int | None:
         """Where the instructor's likeliest action most often leads."""
@@ -104,6 +139,8 @@ class Observer:
 
 class PaperObserver(Observer):
     """As published: counts for every model, and Eq. 8 on the latest step alone."""
+
+    NEEDS_MATCHING = True
 
     _shown: dict[tuple[int, int], int]
     _occupancy: Floats

@@ -19,6 +19,8 @@ LAPSES = (0.05, 0.1, 0.2, 0.4)
 # How many demonstrated steps in a state the planned policy, or else a uniform one, is worth.
 PLAN_WORTH = 4.0
 UNIFORM_WORTH = 1.0
+# A step against the plan looks like a slip at first; if it recurs, further rounds see the habit.
+ROUNDS = 10
 
 
 @dataclass(frozen=True)
@@ -60,10 +62,9 @@ class PriorModel:
         policy = np.full((world.n_states, len(goals), world.n_actions), 1 / world.n_actions)
         if planned:
             _fill_with_plans(policy, forward, goals, steps)
-        counts = action_posterior(steps.likelihoods, policy[steps.states, steps.goals])
-        policy *= PLAN_WORTH if planned else UNIFORM_WORTH
-        np.add.at(policy, (steps.states, steps.goals), counts)
-        policy /= policy.sum(axis=2, keepdims=True)
+            _add_counts(policy, steps, PLAN_WORTH, ROUNDS)
+        else:
+            _add_counts(policy, steps, UNIFORM_WORTH, 1)
         return cls(goals, policy)
 
     def index(self, goal: int) -> int:
@@ -84,6 +85,17 @@ def _collect_steps(
     states, next_states, indices = np.array(rows, dtype=int).reshape(-1, 3).T
     outcomes = forward.world.outcomes(states, next_states)
     return _Steps(states, indices, forward.probabilities[states, :, outcomes])
+
+
+def _add_counts(policy: Floats, steps: _Steps, worth: float, rounds: int) -> None:
+    """Expectation maximisation, with Eq. 1 attributing each step to the unseen actions."""
+    rows = policy.reshape(-1, policy.shape[2])
+    shown, row = np.unique(steps.states * policy.shape[1] + steps.goals, return_inverse=True)
+    pseudo_counts = worth * rows[shown]
+    for _ in range(rounds):
+        counts = pseudo_counts.copy()
+        np.add.at(counts, row, action_posterior(steps.likelihoods, rows[shown[row]]))
+        rows[shown] = counts / counts.sum(axis=1, keepdims=True)
 
 
 def _fill_with_plans(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mirrorhead.arrays import Ints
+from mirrorhead.arrays import Bools, Ints
 from mirrorhead.errors import MirrorheadError
 
 STAY = 0
@@ -97,6 +97,14 @@ def babble(
         path.append(body(path[-1], action))
     states = np.array(path)
     return Experience(states[:-1], actions, states[1:])
+
+
+def grid_neighbours(free: Bools, moves: Ints) -> Ints:
+    """For each free cell, row by row, the cell that each move of one row and column leads to."""
+    states = np.full(np.add(free.shape, 2), NOWHERE, np.int32)
+    states[1:-1, 1:-1][free] = np.arange(free.sum())
+    rows, columns = np.nonzero(free)
+    return np.column_stack([states[rows + 1 + down, columns + 1 + right] for down, right in moves])
 
 
 def _as_table(neighbours: Sequence[Sequence[int]] | Ints) -> Ints:
