@@ -28,6 +28,7 @@ setup(
         "mirrorhead.head_backends": [
             "ros2_control = mirrorhead_nodes.ros2_control_head:Ros2ControlHead",
         ],
+        "mirrorhead.head_verbs": ["graph = mirrorhead_nodes.verbs._head:commands"],
         "mirrorhead.verbs": [
             f"{verb.stem} = {PACKAGE}.verbs.{verb.stem}:command"
             for verb in Path(PACKAGE, "verbs").glob("[a-z]*.py")

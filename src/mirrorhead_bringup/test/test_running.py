@@ -36,6 +36,5 @@ def test_gazebo_renders_what_the_kinematics_predict_also_in_motion():
 
     others = {"face_detector", "head_pose_estimator", "imitation_planner"}
     errors = run_simulation(script, without=others)
-    print(np.round(errors, 1))
     assert len(errors) > 30
     assert np.median(errors) < 2
