@@ -16,7 +16,7 @@ STUCK_S = 0.6
 LONGEST_MOVE_S = 15.0
 # Room for half a face, and for the head's overshoot, at the edge of the image.
 FACE_MARGIN_RAD = math.radians(12)
-IMAGE_ASPECT = 9 / 16
+IMAGE_ASPECT = 9 / 16  # the flattest common image
 
 
 @dataclass(frozen=True)

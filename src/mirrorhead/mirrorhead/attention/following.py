@@ -62,13 +62,13 @@ class Follower:
 
     def consider(self, belief: Belief, settings: Settings, time_s: float) -> None:
         """Start, correct or call off a follow."""
+        if self._state in (WATCH, CHECK_BACK) and belief.probabilities[ROBOT] > 0.5:
+            self._look = None
         if self._state == CHECK_BACK or not is_justified(belief, settings):
             return
         if belief.goal == ROBOT:
             if self._state == FOLLOW:
-                self._enter(CHECK_BACK, time_s)
-            if self._state != DWELL:
-                self._look = None
+                self.check_back(time_s)
             return
         look = self._look_for(belief, settings)
         if look is None:

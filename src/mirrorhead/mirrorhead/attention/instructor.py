@@ -26,6 +26,7 @@ class Instructor:
         self._scene, self._saliency = scene, saliency
         self.reader = GazeReader(scene, self.preferences.value.prior(saliency), robot)
         self._finder = LookFinder()
+        self._turning = False
         self._unreported: list[Look] = []
 
     def set_scene(self, scene: Scene, saliency: Mapping[str, float]) -> None:
@@ -35,6 +36,7 @@ class Instructor:
     def see(self, head: HeadEstimate, *, gesturing: bool) -> Belief:
         belief = self.reader.update(head)
         self._confirm(self._finder.finish() if gesturing else self._finder.update(belief))
+        self._turning = belief.resting_s == 0
         return belief
 
     def forget_evidence(self) -> None:
@@ -54,8 +56,12 @@ class Instructor:
         """Looks change the calibration, so they are held back until that disturbs no turn."""
         if robot_is_away:
             self._confirm(self._finder.finish())
-        elif not self._unreported or abs(time_s - self._unreported[0].end_s) < MAX_UNREPORTED_S:
+        if not self._unreported:
             return []
+        overdue = abs(time_s - self._unreported[0].end_s) > MAX_UNREPORTED_S
+        if not (robot_is_away or (overdue and not self._turning)):
+            return []
+        self.reader.expect_recalibration()
         looks, self._unreported = self._unreported, []
         return looks
 

@@ -34,7 +34,7 @@ class LookFinder:
         """Return the look that has ended, if any. A long one comes in parts."""
         head, ended = belief.head, None
         resting = belief.probability >= MIN_PROBABILITY and belief.remaining_rad < REMAINING_RAD
-        resting &= belief.eyes_open and belief.seen_s > 0
+        resting &= belief.eyes_open and belief.clear and belief.seen_s > 0
         if (look := self._look) and (
             head.face != look.face
             or (resting and belief.goal != look.goal)

@@ -12,11 +12,11 @@ from mirrorhead.attention import babbling, sequences
 from mirrorhead.attention.activity import Activity
 from mirrorhead.attention.babbling import Babbling
 from mirrorhead.attention.body import Aim, Body
-from mirrorhead.attention.following import DWELL, FOLLOW, Follower
+from mirrorhead.attention.following import CHECK_BACK, DWELL, FOLLOW, Follower
 from mirrorhead.attention.instructor import Instructor
 from mirrorhead.attention.looks import Look
 from mirrorhead.attention.mirroring import MIRROR, PERFORM, Mirror, Performance
-from mirrorhead.attention.reading import MAX_GAP_S, Belief
+from mirrorhead.attention.reading import Belief
 from mirrorhead.attention.saliency import ImageSaliency
 from mirrorhead.attention.scene import Scene
 from mirrorhead.attention.sequences import Imitation, Sequences
@@ -68,7 +68,7 @@ class Planner:
         self._aimer = Aimer(self.motor.value)
         self._wanted = self._command = np.full(2, math.nan)
         self._gesture = GestureNews()
-        self._time_s = self._seen_s = self._gesture_s = -math.inf
+        self._time_s = self._gesture_s = -math.inf
         self._aim: Aim | None = None
         self.set_mode(mode)
 
@@ -100,7 +100,7 @@ class Planner:
             return None
         gesture = self._gesture if time_s - self._gesture_s < GESTURE_NEWS_S else GestureNews()
         gesturing = gesture.under_way or gesture.teaching
-        self.belief, self._seen_s = self.instructor.see(head, gesturing=gesturing), time_s
+        self.belief = self.instructor.see(head, gesturing=gesturing)
         if self.activity:
             self.activity.see(self.belief)
         elif self.mode == MIRROR:
@@ -168,9 +168,8 @@ class Planner:
         return self._command
 
     def take_confirmed(self, time_s: float) -> list[Look]:
-        dwelling = self._aim is not None and self._aim.state == DWELL
-        unseen = time_s - self._seen_s > MAX_GAP_S
-        return self.instructor.take_confirmed(time_s, robot_is_away=dwelling and unseen)
+        returning = self._aim is not None and self._aim.state == CHECK_BACK
+        return self.instructor.take_confirmed(time_s, robot_is_away=returning)
 
     def refresh_memory(self) -> list[str]:
         """Take over what `mirrorhead memory` has changed, and return the files' problems."""
@@ -201,7 +200,7 @@ class Planner:
 
     def _keep_time(self, time_s: float) -> None:
         if time_s < self._time_s - 1:
-            self._seen_s = self._gesture_s = -math.inf
+            self._gesture_s = -math.inf
             self._restart("the clock went back")
         self._time_s = time_s
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mirrorhead.arrays import Floats
+from mirrorhead.attention.jitter import Jitter
 from mirrorhead.attention.scene import Scene
 from mirrorhead.attention.scene_file import ELSEWHERE, ROBOT
 from mirrorhead.attention.turn_intent import Expectations, TurnIntent
@@ -16,7 +17,6 @@ from mirrorhead.perception.estimate import HeadEstimate
 # A longer gap between frames could hide a whole turn.
 MAX_GAP_S = 0.4
 
-JITTER_SD_RAD = math.radians(0.8)
 # Real turns and the pose filter stray from the model by about this much time.
 TIMING_SD_S = 0.02
 AIM_SD_RAD = math.radians(3.0)
@@ -29,6 +29,7 @@ BIAS_DRIFT_RAD_SQRT_S = math.radians(0.5)
 BIAS_NOISE_RAD_SQRT_S = math.radians(1.5)
 MAX_BIAS_RAD = math.radians(12)
 
+CLEAR_SD_RAD = math.radians(3)
 REST_SPEED_RAD_S = math.radians(5)
 EYES_TIME_S = 0.15
 
@@ -43,6 +44,7 @@ class Belief:
     seen_s: float  # for how long the face has been in view
     resting_s: float  # for how long the head has been under 5 degrees/s
     eyes_open: bool  # a blink does not count
+    clear: bool  # this frame is fit to learn from
     progress: float  # the share of the turn that is done
     turning_s: float  # since the turn began
     remaining_rad: float
@@ -85,6 +87,12 @@ class GazeReader:
     def forget_evidence(self) -> None:
         self._intent = None
 
+    def expect_recalibration(self) -> None:
+        """A new calibration removes an unknown part of the bias."""
+        self._bias /= 2
+        self._bias_variance += (BIAS_SD_RAD / 3) ** 2 + float(self._bias @ self._bias)
+        self._bias_variance = min(self._bias_variance, BIAS_SD_RAD**2)
+
     def update(self, head: HeadEstimate) -> Belief:
         elapsed_s = head.time_s - self._time_s
         if self._intent is None or head.face != self._face or not 0 < elapsed_s <= MAX_GAP_S:
@@ -95,8 +103,9 @@ class GazeReader:
         to_robot = directions[-1]
         angles = _wrapped(head.gaze - to_robot)
         expected = self._expect(_wrapped(directions - to_robot), head.gain_sd)
-        variance = JITTER_SD_RAD**2 + (TIMING_SD_S * self._speed) ** 2
-        self._intent.update(head.time_s, angles, variance, expected)
+        stated = np.trace(head.angle_covariance[:2, :2]) / 2
+        noise = self._jitter.variance(head.time_s, angles, stated)
+        self._intent.update(head.time_s, angles, noise + (TIMING_SD_S * self._speed) ** 2, expected)
 
         self._speed = (
             self._intent.turns.speeds @ self._intent.shares @ self._intent.filter.posterior
@@ -106,16 +115,15 @@ class GazeReader:
         self._eyes_open += (head.eyes_open - self._eyes_open) * -math.expm1(
             -elapsed_s / EYES_TIME_S
         )
-        belief = self._belief(self._intent, head, to_robot)
-        if belief.probabilities[ROBOT] > 0.9 and belief.resting_s > 0:
+        belief = self._belief(self._intent, head, to_robot, noise < CLEAR_SD_RAD**2)
+        if belief.probabilities[ROBOT] > 0.9 and belief.resting_s > 0 and belief.clear:
             self._learn_bias(angles, elapsed_s)
         return belief
 
     def _begin(self, head: HeadEstimate) -> None:
         self._face, self._eyes_open, self._speed = head.face, head.eyes_open, 0.0
         self._since_s = self._moved_s = head.time_s
-        # The calibration may have changed while the face was out of view.
-        self._bias_variance = max(self._bias_variance, (BIAS_SD_RAD / 2) ** 2)
+        self._jitter = Jitter()
 
     def _expect(self, turns: Floats, gain_sd: float) -> Expectations:
         """A wrong gain stretches a turn, so that its end is spread out along its direction."""
@@ -131,7 +139,9 @@ class GazeReader:
         self._bias = np.clip(self._bias + gain * (angles - self._bias), -MAX_BIAS_RAD, MAX_BIAS_RAD)
         self._bias_variance *= 1 - gain
 
-    def _belief(self, intent: TurnIntent, head: HeadEstimate, to_robot: Floats) -> Belief:
+    def _belief(
+        self, intent: TurnIntent, head: HeadEstimate, to_robot: Floats, clear: bool
+    ) -> Belief:
         goal, best = intent.filter.best, intent.filter.posterior.argmax()
         turns, shares = intent.turns, intent.shares[:, best]
         end = shares @ turns.ends - self._bias
@@ -147,6 +157,7 @@ class GazeReader:
             seen_s=head.time_s - self._since_s,
             resting_s=head.time_s - self._moved_s,
             eyes_open=self._eyes_open > 0.5,
+            clear=clear,
             progress=float(shares @ progress),
             turning_s=float(head.time_s - shares @ turns.onsets_s),
             remaining_rad=float(shares @ (turns.spans * (1 - progress))),

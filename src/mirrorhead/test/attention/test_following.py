@@ -119,7 +119,7 @@ def test_searches_for_a_person_out_of_view(make_desk):
 def test_confirmed_looks_cover_only_the_rest_on_the_target(desk):
     desk.run(2)
     end_s = desk.look("red_cup")
-    desk.run(3)
+    desk.run(2.5)
     robot, cup = desk.confirmed
     assert (robot.goal, cup.goal) == ("robot", "red_cup")
     assert robot.end_s < 2.25
