@@ -26,8 +26,7 @@ METHODS = ("modified_policy_iteration", "value_iteration")
 
 def measure(full: bool) -> Iterable[Result]:
     yield from _compare(100, METHODS, repeats=5)
-    # At this size value iteration takes much longer.
-    yield from _compare(1000, METHODS[: 2 if full else 1], repeats=1)
+    yield from _compare(1000, METHODS, repeats=3 if full else 1)
 
 
 def _compare(size: int, methods: tuple[str, ...], *, repeats: int) -> Iterable[Result]:

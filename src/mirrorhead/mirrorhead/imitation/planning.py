@@ -1,9 +1,12 @@
 """Expected steps to a goal, by value iteration that sweeps outwards from it.
 
 An ordinary sweep reads stale values from the states that it has not reached yet, so it needs about
-as many sweeps as a path has slips. Here a stale value is first shifted by as much as its anchor has
-just moved: the first state on its own way to the goal that this sweep has already updated. Only
-differences between neighbours then have to settle, which takes about ten sweeps at any size.
+as many sweeps as a path has slips. Here a stale value is first scaled by as much as its anchor has
+just been: the first state on its own way to the goal that this sweep has already updated. Only
+differences between neighbours then have to settle, which takes 10 to 20 sweeps at any size.
+
+The sweeps work on the worth E[discount^steps], which tells far states apart long after their
+discounted steps have all rounded to 1 / (1 - discount).
 """
 
 from dataclasses import dataclass
@@ -20,11 +23,12 @@ from mirrorhead.imitation.world import NOWHERE, STAY
 
 # Just under 1, so that a dead end has a finite cost: a million steps.
 DISCOUNT = 1 - 1e-6
-MAX_SHIFTED_SWEEPS = 100
+MAX_ANCHORED_SWEEPS = 100
 MAX_PLAIN_SWEEPS = 100_000
 # Anchors follow the best actions, and are renewed unless a sweep shrinks the change this much.
 GOOD_PROGRESS = 4.0
 MAX_HOPS = 32
+LEAST_WORTH = 1e-150
 
 
 @dataclass(frozen=True)
@@ -65,18 +69,19 @@ class Planner:
             self.forward.probabilities, world.successors, reachable, rank, self.discount
         )
         parents = rank[np.maximum(towards[order], NOWHERE)]
-        steps = never * -np.expm1(np.log(self.discount) * distance[order])
+        worth = np.exp(np.log(self.discount) * distance[order])
+        worth[: len(reachable)] += LEAST_WORTH
         actions = np.zeros(world.n_states, np.int32)
 
         anchors, before = _find_anchors(ends, parents), 0.0
-        for sweep in range(MAX_SHIFTED_SWEEPS + MAX_PLAIN_SWEEPS):
-            change = _sweep(table, ends, anchors, steps, actions, never)
+        for sweep in range(MAX_ANCHORED_SWEEPS + MAX_PLAIN_SWEEPS):
+            change = never * _sweep(table, ends, anchors, worth, actions)
             if change < tolerance:
-                return Plan(goal, steps[rank[:-1]], actions[rank[:-1]])
-            if sweep == MAX_SHIFTED_SWEEPS:
-                # From above and without shifts, value iteration converges in any world.
-                steps[1:], anchors[:] = never, 0
-            elif sweep < MAX_SHIFTED_SWEEPS and GOOD_PROGRESS * change > before:
+                return Plan(goal, never * (1 - worth[rank[:-1]]), actions[rank[:-1]])
+            if sweep == MAX_ANCHORED_SWEEPS:
+                # From below and without anchors, value iteration converges in any world.
+                worth[1 : len(reachable)], anchors[:] = LEAST_WORTH, 0
+            elif sweep < MAX_ANCHORED_SWEEPS and GOOD_PROGRESS * change > before:
                 _follow_actions(table, ends, anchors, actions, parents)
                 anchors = _find_anchors(ends, parents)
             before = change
@@ -111,18 +116,17 @@ def _edges(table: Floats, successors: Ints) -> tuple[Floats, Ints, Ints]:
 def _renumber(
     probabilities: Floats, successors: Ints, order: Ints, rank: Ints, discount: float
 ) -> tuple[Floats, Ints]:
-    """Also solves for staying put: an action is worth table[STAY] + sum_k table[k] V(ends[k])."""
+    """Also solves for staying put: an action is worth the sum of table[k] worth[ends[k]]."""
     _, n_actions, n_outcomes = probabilities.shape
-    table = np.empty((len(order), n_actions, n_outcomes))
-    ends = np.empty((len(order), n_outcomes), np.uint32)
+    table = np.empty((len(order), n_actions, n_outcomes - 1))
+    ends = np.empty((len(order), n_outcomes - 1), np.uint32)
     for state, old in enumerate(order):
-        for k in range(n_outcomes):
-            ends[state, k] = rank[successors[old, k]]
+        for k in range(1, n_outcomes):
+            ends[state, k - 1] = rank[successors[old, k]]
         for action in range(n_actions):
             tries = 1 / (1 - discount * probabilities[old, action, STAY])
-            for k in range(n_outcomes):
-                table[state, action, k] = tries * discount * probabilities[old, action, k]
-            table[state, action, STAY] = tries
+            for k in range(1, n_outcomes):
+                table[state, action, k - 1] = tries * discount * probabilities[old, action, k]
     return table, ends
 
 
@@ -130,8 +134,8 @@ def _renumber(
 def _follow_actions(table: Floats, ends: Ints, anchors: Ints, actions: Ints, parents: Ints) -> None:
     """Make each state's parent the earlier state that its best action most often leads to."""
     for state in range(1, len(ends)):
-        likeliest = 1
-        for k in range(2, ends.shape[1]):
+        likeliest = 0
+        for k in range(1, ends.shape[1]):
             if table[state, actions[state], k] > table[state, actions[state], likeliest]:
                 likeliest = k
         end = ends[state, likeliest]
@@ -143,7 +147,7 @@ def _find_anchors(ends: Ints, parents: Ints) -> Ints:
     """An anchor for each stale end. The others get the goal, which never moves."""
     anchors = np.zeros_like(ends)
     for state in range(1, len(ends)):
-        for k in range(1, ends.shape[1]):
+        for k in range(ends.shape[1]):
             other = ends[state, k]
             for _ in range(MAX_HOPS if other > state else 0):
                 other = parents[other]
@@ -153,27 +157,25 @@ def _find_anchors(ends: Ints, parents: Ints) -> Ints:
     return anchors
 
 
-@numba.njit(cache=True, fastmath=True)
-def _sweep(
-    table: Floats, ends: Ints, anchors: Ints, steps: Floats, actions: Ints, never: float
-) -> float:
-    """Update ``steps`` and ``actions`` in place, and return the largest change."""
-    n_states, n_actions, n_outcomes = table.shape
-    moved = np.zeros(n_states)
-    ahead = np.ones(n_outcomes)
+@numba.njit(cache=True, fastmath=True, error_model="numpy")
+def _sweep(table: Floats, ends: Ints, anchors: Ints, worth: Floats, actions: Ints) -> float:
+    """Update ``worth`` and ``actions`` in place, and return the largest change."""
+    n_states, n_actions, n_ends = table.shape
+    scaled_by = np.ones(n_states)
+    ahead = np.empty(n_ends)
     largest = 0.0
     for state in range(1, n_states):
-        for k in range(1, n_outcomes):
-            ahead[k] = steps[ends[state, k]] + moved[anchors[state, k]]
-        best, choice = never, 0
+        for k in range(n_ends):
+            ahead[k] = worth[ends[state, k]] * scaled_by[anchors[state, k]]
+        best, choice = LEAST_WORTH, 0
         for action in range(n_actions):
             value = 0.0
-            for k in range(n_outcomes):
+            for k in range(n_ends):
                 value += table[state, action, k] * ahead[k]
-            choice = action if value < best else choice
-            best = min(best, value)
-        best = max(best, 1.0)
-        moved[state] = best - steps[state]
-        steps[state], actions[state] = best, choice
-        largest = max(largest, abs(moved[state]))
+            choice = action if value > best else choice
+            best = max(best, value)
+        best = min(best, 1.0)
+        largest = max(largest, abs(best - worth[state]))
+        scaled_by[state] = best / worth[state]
+        worth[state], actions[state] = best, choice
     return largest

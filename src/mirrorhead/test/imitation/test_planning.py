@@ -43,16 +43,17 @@ def test_plans_are_optimal_in_any_world(seed, discount):
 
 
 def test_plain_sweeps_reach_the_same_plan(monkeypatch):
-    monkeypatch.setattr(planning, "MAX_SHIFTED_SWEEPS", 1)
+    monkeypatch.setattr(planning, "MAX_ANCHORED_SWEEPS", 1)
     assert_optimal(Maze.generate(9, np.random.default_rng(0)).dynamics, planning.DISCOUNT)
 
 
 @pytest.mark.parametrize("open_plan", [False, True])
-def test_a_large_maze_takes_few_sweeps(open_plan, monkeypatch):
-    monkeypatch.setattr(planning, "MAX_SHIFTED_SWEEPS", 20)
+@pytest.mark.parametrize("discount", [0.8, 0.99, planning.DISCOUNT])
+def test_a_large_maze_takes_few_sweeps(open_plan, discount, monkeypatch):
+    monkeypatch.setattr(planning, "MAX_ANCHORED_SWEEPS", 20)
     monkeypatch.setattr(planning, "MAX_PLAIN_SWEEPS", 0)
     rng = np.random.default_rng(0)
     maze = Maze.from_cells(np.ones((120, 120), bool)) if open_plan else Maze.generate(120, rng)
-    planner = Planner(maze.dynamics)
+    planner = Planner(maze.dynamics, discount=discount)
     plan = planner.plan(0)
     assert planner.action_steps(plan).min(axis=1)[1:] == pytest.approx(plan.steps[1:], abs=1e-3)
