@@ -47,6 +47,7 @@ step() {
     # Not `build || fail`: that would switch off errexit inside the function.
     trap '(($? == 0)) || printf "mirrorhead: set-up stopped. %s\n" "$advice" >&2' EXIT
     advice=$4
+    trap 'advice="Run the same command again to go on."; exit 130' INT TERM
     "build_$1" >&2 9>&-
     echo "$2" >"$stamp"
   ) 9>"$home/lock"
@@ -60,7 +61,7 @@ build_conda() {
   if command -v micromamba >/dev/null; then
     micromamba create --yes --no-rc --prefix "$prefix" --file "$root/environment/conda.yaml"
   else
-    python3 -m venv --clear "$home/installer" ||
+    python3 -m venv --clear "$home/installer" >/dev/null 2>&1 ||
       fail "python3 with its venv module is needed (sudo apt install python3-venv), or micromamba."
     "$home/installer/bin/pip" install --quiet --retries 1 py-rattler pyyaml
     "$home/installer/bin/python" "$root/environment/install_conda.py" \
@@ -71,7 +72,7 @@ build_conda() {
 build_wheels() {
   "$prefix/bin/python" -m pip install --retries 1 --root-user-action ignore \
     --no-warn-script-location --requirement "$root/environment/requirements.txt" 2>&1 |
-    sed -nuE 's/^Collecting ([^ ]+).*/  \1/p; s/^Installing .*/  unpacking/p; /^(ERROR|error)/p'
+    sed -nuE 's/^Collecting ([^ ]+) \(from -r .*/  \1/p; s/^Installing .*/  unpacking/p; /^(ERROR|error)/p'
   "$prefix/bin/python" "$root/environment/repair_wheels.py" "$home/ros-libs"
 }
 

@@ -17,6 +17,7 @@ setup(
         "click>=8.1",
         "dynamixel-sdk>=4.0",
         "matplotlib>=3.6",
+        "mcap>=1.2",
         "networkx>=2.8",
         "numba>=0.59",
         "numpy>=1.26",

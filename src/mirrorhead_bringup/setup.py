@@ -24,6 +24,9 @@ setup(
     entry_points={
         "mirrorhead.verbs": [
             "demo = mirrorhead_bringup.verbs:demo",
+            "doctor = mirrorhead_bringup.doctor:command",
+            "replay = mirrorhead_bringup.study_verbs:replay",
+            "study = mirrorhead_bringup.study_verbs:study",
             "start = mirrorhead_bringup.verbs:start",
         ],
     },

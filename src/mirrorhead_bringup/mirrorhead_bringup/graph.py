@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 CONFIG = get_package_share_path("mirrorhead_bringup") / "config"
 PARAMETERS = CONFIG / "parameters.yaml"
 DEFAULT_SCENE = CONFIG / "scenes" / "default.yaml"
+MACHINES = ("both", "robot", "workstation")
 GAZEBO_HEAD = CONFIG / "heads" / "gazebo.yaml"
 
 
@@ -73,6 +74,18 @@ def head_graph(
             "imitation_planner", "mirrorhead_nodes.imitation_planner:ImitationPlanner", planner
         ),
         *watching_graph(camera, head=head, loop=loop),
+    ]
+
+
+def on_machine(nodes: list[NodeSpec], machine: str) -> list[NodeSpec]:
+    """The share of a graph that runs on one of `MACHINES`. Images cross the network compressed."""
+    if machine == "both":
+        return nodes
+    compressed = {"face_detector": {"image_transport": "compressed"}}
+    return [
+        node.with_parameters(compressed.get(node.name, {}))
+        for node in nodes
+        if (node.name in ("camera", "head_driver")) == (machine == "robot")
     ]
 
 

@@ -1,6 +1,7 @@
 """Turns a graph into `launch` actions. Only the launch files import this."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,7 @@ from ament_index_python import get_packages_with_prefixes
 from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch.events.process import ProcessExited
-from launch.substitutions import TextSubstitution
+from launch.substitutions import EnvironmentVariable, TextSubstitution
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
@@ -16,7 +17,8 @@ from mirrorhead.errors import MirrorheadError
 from mirrorhead.heads.description import HeadDescription
 from mirrorhead_bringup import graph
 from mirrorhead_bringup.urdf import urdf
-from mirrorhead_nodes.network import network_environment
+from mirrorhead_nodes.network import NETWORKS, network_environment
+from mirrorhead_nodes.node import REFUSED_STATUS
 
 Arguments = Mapping[str, str]
 
@@ -33,6 +35,12 @@ CAMERA_ARGUMENTS = [
 COMMON_ARGUMENTS = [
     DeclareLaunchArgument("namespace", default_value="", description="Moves the whole stack."),
     DeclareLaunchArgument(
+        "network",
+        default_value=EnvironmentVariable("MIRRORHEAD_NETWORK", default_value="loopback"),
+        choices=NETWORKS,
+        description="Who can see the topics; see docs/network.md.",
+    ),
+    DeclareLaunchArgument(
         "parameters", default_value=str(graph.PARAMETERS), description="A ROS parameter file."
     ),
 ]
@@ -43,7 +51,7 @@ def describe(
     make_graph: Callable[[Arguments], list[graph.NodeSpec]],
     environment: Mapping[str, str] | None = None,
 ) -> LaunchDescription:
-    """A process for each node. When one ends they all do, and a failure fails the launch."""
+    """A process for each node. One that crashes starts again; one that ends, ends them all."""
 
     def start(context: LaunchContext) -> list[Action]:
         given = context.launch_configurations
@@ -58,9 +66,11 @@ def describe(
                 namespace=given["namespace"] or None,
                 parameters=[given["parameters"], _literal(node.parameters)],
                 remappings=list(node.remappings.items()),
-                additional_env={**network_environment(), **(environment or {})},
+                additional_env={**network_environment(given["network"]), **(environment or {})},
                 output="screen",
-                on_exit=_end_all,
+                respawn=True,
+                respawn_delay=0.2,
+                on_exit=partial(_on_exit, node.name != "simulator"),
             )
             for node in [*nodes, *_transform_publisher(nodes)]
         ]
@@ -91,8 +101,8 @@ def _literal(parameters: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def _end_all(event: ProcessExited, context: LaunchContext) -> Action | None:
-    if context.is_shutdown:
+def _on_exit(can_restart: bool, event: ProcessExited, context: LaunchContext) -> Action | None:
+    if context.is_shutdown or (can_restart and event.returncode not in (0, REFUSED_STATUS)):
         return None
     if event.returncode:
         raise MirrorheadError(f"{event.process_name} failed; its own message is above")

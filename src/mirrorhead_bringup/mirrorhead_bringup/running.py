@@ -46,7 +46,7 @@ def host_simulation(
 ) -> Simulator:
     """Run until the simulator has finished. Any stop request ends as KeyboardInterrupt."""
     arguments = ["--ros-args", "--params-file", str(graph.PARAMETERS), "--log-level", "error"]
-    with _private_world(), stop_requests() as stop, Host(arguments) as host:
+    with private_world(), stop_requests() as stop, Host(arguments) as host:
         simulator = host.add(simulator_type, world)
         for node in nodes:
             node.add_to(host)
@@ -56,9 +56,10 @@ def host_simulation(
     return simulator
 
 
-def host_graph(nodes: list[graph.NodeSpec], parameters: Path) -> None:
+def host_graph(nodes: list[graph.NodeSpec], parameters: Path, namespace: str | None = None) -> None:
     """Run until a stop request, or until a node has finished, as at the end of a video."""
-    with stop_requests() as stop, Host(["--ros-args", "--params-file", str(parameters)]) as host:
+    arguments = ["--ros-args", "--params-file", str(parameters)]
+    with stop_requests() as stop, Host(arguments, namespace=namespace) as host:
         running = [node.add_to(host) for node in nodes]
         host.spin_until(lambda: stop or any(node.finished for node in running))
 
@@ -69,7 +70,7 @@ def simulation_environment(storage: str) -> dict[str, str]:
 
 
 @contextmanager
-def _private_world() -> Iterator[None]:
+def private_world() -> Iterator[None]:
     with ExitStack() as stack:
         environment = simulation_environment(stack.enter_context(tempfile.TemporaryDirectory()))
         if not os.environ.get("ROS_DOMAIN_ID"):

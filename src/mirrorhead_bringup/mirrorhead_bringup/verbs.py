@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from mirrorhead_bringup import graph
+from mirrorhead_nodes.network import NETWORKS, apply_network_environment
 
 
 @click.command()
@@ -41,13 +42,32 @@ def demo(scene: Path, head: Path, trials: int, seed: int, out: Path, gui: bool) 
     default=graph.PARAMETERS,
     help="A ROS parameter file.",
 )
-def start(head: Path | None, camera: str, scene: Path | None, loop: bool, parameters: Path) -> None:
+@click.option("--namespace", envvar="MIRRORHEAD_NAMESPACE", help="Moves the whole stack.")
+@click.option("--network", type=click.Choice(NETWORKS), help="Who can see the topics.")
+@click.option(
+    "--machine",
+    type=click.Choice(graph.MACHINES),
+    default="both",
+    help="With --network lan: the camera and driver (robot), or the rest (workstation).",
+)
+def start(
+    head: Path | None,
+    camera: str,
+    scene: Path | None,
+    loop: bool,
+    parameters: Path,
+    namespace: str | None,
+    network: str | None,
+    machine: str,
+) -> None:
     """Run the stack on a real head and camera, in one process, until Ctrl-C."""
     from mirrorhead_bringup.running import host_graph
 
     if head:
-        host_graph(graph.head_graph(head, camera, scene, loop=loop), parameters)
+        nodes = graph.head_graph(head, camera, scene, loop=loop)
     elif scene:
         raise click.UsageError("--scene needs --head")
     else:
-        host_graph(graph.watching_graph(camera, loop=loop), parameters)
+        nodes = graph.watching_graph(camera, loop=loop)
+    apply_network_environment(network)
+    host_graph(graph.on_machine(nodes, machine), parameters, namespace)

@@ -10,14 +10,17 @@ from functools import cached_property
 from typing import Any, Self, TypeVar
 
 import rclpy
+from rclpy.exceptions import InvalidNamespaceException
 from rclpy.experimental import EventsExecutor
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 from rclpy.qos import QoSProfile
 from rclpy.signals import SignalHandlerOptions
+from rclpy.validate_namespace import validate_namespace
 
 from mirrorhead.errors import MirrorheadError
 from mirrorhead_nodes.network import apply_network_environment
+from mirrorhead_nodes.shared_memory import remove_dead_segments
 
 NodeT = TypeVar("NodeT", bound=Node)
 
@@ -29,12 +32,18 @@ class Host:
 
     def __init__(self, args: Sequence[str] = (), *, namespace: str | None = None) -> None:
         apply_network_environment()
-        self._namespace = namespace
+        remove_dead_segments()
+        self._namespace = "/" + (namespace or "").strip("/")
         self._context = rclpy.Context()
         # rclpy's own handlers end the context, after which not even a stop can be published.
-        rclpy.init(
-            args=list(args), context=self._context, signal_handler_options=SignalHandlerOptions.NO
-        )
+        no_handlers = SignalHandlerOptions.NO
+        try:
+            validate_namespace(self._namespace)
+            rclpy.init(args=list(args), context=self._context, signal_handler_options=no_handlers)
+        except (InvalidNamespaceException, RuntimeError) as error:
+            raise MirrorheadError(
+                f"cannot start ROS: {str(error).partition(', at ')[0]}"
+            ) from error
         self._executor = EventsExecutor(context=self._context)
         self._cleanup = ExitStack()
         self._cleanup.callback(self._context.try_shutdown)
@@ -98,8 +107,11 @@ class Host:
 
 
 @contextmanager
-def stop_requests() -> Iterator[list[int]]:
-    """Collect Ctrl-C, SIGTERM and hang-ups in a list, so that shutting down is never cut short."""
+def stop_requests(*, until_exit: bool = False) -> Iterator[list[int]]:
+    """Collect Ctrl-C, SIGTERM and hang-ups in a list, so that shutting down is never cut short.
+
+    With ``until_exit`` they are ignored afterwards, while the interpreter winds down.
+    """
     received: list[int] = []
     numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
     previous = [signal.signal(n, lambda number, _: received.append(number)) for n in numbers]
@@ -107,4 +119,4 @@ def stop_requests() -> Iterator[list[int]]:
         yield received
     finally:
         for number, handler in zip(numbers, previous, strict=True):
-            signal.signal(number, handler)
+            signal.signal(number, signal.SIG_IGN if until_exit else handler)

@@ -22,6 +22,9 @@ from mirrorhead_nodes.hosting import Host, stop_requests
 
 T = TypeVar("T")
 
+# The exit status for a fault that only the user can mend, so that a restart would not help.
+REFUSED_STATUS = 2
+
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 
 
@@ -54,11 +57,12 @@ class MirrorheadNode(Node):
     def main(cls) -> None:
         """Run this node as a process, until it is told to stop or has finished."""
         try:
-            with stop_requests() as stop, Host(sys.argv) as host:
+            with stop_requests(until_exit=True) as stop, Host(sys.argv) as host:
                 node = host.add(cls)
                 host.spin_until(lambda: stop or node.finished)
         except MirrorheadError as error:
-            sys.exit(f"Error: {error}")
+            print(f"Error: {error}", file=sys.stderr)
+            sys.exit(REFUSED_STATUS)
 
     def status(self) -> Status:
         raise NotImplementedError
