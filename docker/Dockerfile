@@ -11,7 +11,7 @@ COPY src/mirrorhead_sim/package.xml src/mirrorhead_sim/
 # The ROS repository keeps only the newest version of a package, so none can be pinned.
 # hadolint ignore=DL3008
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends libegl1 libegl-mesa0 libgl1-mesa-dri \
+    && apt-get install --yes --no-install-recommends libegl1 libegl-mesa0 libgl1-mesa-dri xdotool xvfb \
     && rosdep update --rosdistro jazzy \
     && rosdep install --yes --from-paths src --ignore-src --rosdistro jazzy \
     && rm -rf /var/lib/apt/lists/*

@@ -14,6 +14,7 @@ jobs:
     timeout-minutes: 40
     steps:
       - uses: actions/checkout@v4
+      - run: sudo apt-get update && sudo apt-get install --yes xvfb xdotool
       - run: ./run test
 
   jazzy:

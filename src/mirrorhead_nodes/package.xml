@@ -12,6 +12,8 @@
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>mirrorhead</exec_depend>
   <exec_depend>mirrorhead_msgs</exec_depend>
+  <exec_depend>python3-pil.imagetk</exec_depend>
+  <exec_depend>python3-tk</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>rmw_fastrtps_cpp</exec_depend>
