@@ -18,5 +18,10 @@ string target
 # Where the camera is aimed, in base_link.
 geometry_msgs/Point point
 
+# What the evidence in that image justifies acting on, whatever the mode: a target's name,
+# "elsewhere" or "robot". Empty while the planner is unsure, or a gesture is under way.
+string proposed
+geometry_msgs/Point proposed_point
+
 # Looks of the instructor that the planner is sure of. Each is sent once.
 ConfirmedLook[] confirmed
