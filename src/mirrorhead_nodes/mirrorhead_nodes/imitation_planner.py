@@ -33,7 +33,9 @@ from mirrorhead_nodes.messages.images import pixels_from_message
 from mirrorhead_nodes.node import OK, WARN, MirrorheadNode, Status
 from mirrorhead_nodes.planner_requests import LATCHED, PlannerRequests
 
-STEP_S = 0.04
+# Each image's poses bring a step. The timer keeps the commands above 10 Hz when they are late.
+STEP_S = 0.03
+POSES_LATE_S = 0.06
 SILENCE_S = 3.0
 SALIENCY_PERIOD_S = 0.3
 
@@ -61,7 +63,7 @@ class ImitationPlanner(MirrorheadNode):
         self.planner = Planner(self._head, Scene.load(Path(scene)) if scene else Scene())
         self._declare_settings()
         self._header = Header(frame_id="base_link")
-        self._heard_s = self._measured_s = -math.inf
+        self._heard_s = self._posed_s = self._measured_s = -math.inf
         self._refusal = ""
 
         self._commands = self.create_publisher(JointTrajectory, "head/command", 1)
@@ -74,8 +76,8 @@ class ImitationPlanner(MirrorheadNode):
         self.create_subscription(Goal, "goal", self._on_goal, 10)
         self._generate = self.create_client(GenerateGoal, "goal/generate")
         self._subscribe_for_saliency()
-        self._requests = PlannerRequests(self, self.planner)
-        self.create_timer(STEP_S, self._step)
+        self._requests = PlannerRequests(self, self.planner, self._step)
+        self.create_timer(STEP_S, self._step_without_poses)
 
     def destroy_node(self) -> None:
         self._requests.destroy()
@@ -126,6 +128,7 @@ class ImitationPlanner(MirrorheadNode):
         except (MirrorheadError, ValueError) as error:
             self._refusal = f"cannot use head_poses: {error}"
             return
+        self._posed_s = self.now_s()
         self._step()
         if belief:
             self._intents.publish(intent_message(belief, message.header))
@@ -166,6 +169,10 @@ class ImitationPlanner(MirrorheadNode):
         except MirrorheadError as error:
             self._refusal = str(error)
 
+    def _step_without_poses(self) -> None:
+        if not 0 <= self.now_s() - self._posed_s < POSES_LATE_S:
+            self._step()
+
     def _step(self) -> None:
         planner, now_s = self.planner, self.now_s()
         if aim := planner.step(now_s):
@@ -174,5 +181,5 @@ class ImitationPlanner(MirrorheadNode):
                 JointTrajectory(joint_names=self._head.joint_names, points=[point])
             )
         confirmed = planner.take_confirmed(now_s)
-        self._attention.publish(attention_message(aim, planner.mode, confirmed, self._header))
+        self._attention.publish(attention_message(planner, aim, confirmed, self._header))
         self._requests.report()

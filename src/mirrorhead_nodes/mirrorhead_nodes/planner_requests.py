@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from mirrorhead_msgs.action import Babble, Imitate
 from mirrorhead_msgs.msg import Scene as SceneMessage
-from mirrorhead_msgs.srv import EditScene, SetMode
+from mirrorhead_msgs.srv import DirectLook, EditScene, SetMode
 from rclpy.action import ActionServer, CancelResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.parameter import Parameter
@@ -34,13 +35,14 @@ class _Running:
 
 
 class PlannerRequests:
-    def __init__(self, node: MirrorheadNode, planner: Planner) -> None:
-        self._node, self._planner = node, planner
+    def __init__(self, node: MirrorheadNode, planner: Planner, step: Callable[[], None]) -> None:
+        self._node, self._planner, self._step = node, planner, step
         self._running: list[_Running] = []
         self._scenes = node.create_publisher(SceneMessage, "scene", LATCHED)
         self._scenes.publish(self._scene_message())
         node.create_service(SetMode, "planner/set_mode", self._set_mode)
         node.create_service(EditScene, "planner/edit_scene", self._edit_scene)
+        node.create_service(DirectLook, "planner/look", self._look)
         self._servers = [
             ActionServer(
                 node,
@@ -88,6 +90,18 @@ class PlannerRequests:
         except MirrorheadError as error:
             response.message = str(error)
         response.scene = self._scene_message()
+        return response
+
+    def _look(
+        self, request: DirectLook.Request, response: DirectLook.Response
+    ) -> DirectLook.Response:
+        point = np.array([request.point.x, request.point.y, request.point.z])
+        try:
+            self._planner.look(request.target, point, request.dwell_s)
+            self._step()
+            response.success = True
+        except MirrorheadError as error:
+            response.message = str(error)
         return response
 
     async def _babble(self, goal: Any) -> Babble.Result:

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from builtin_interfaces.msg import Duration
 from mirrorhead_msgs.msg import Attention, Goal, HeadPoses, HeadStatus, Intent, Scene
-from mirrorhead_msgs.srv import GenerateGoal
+from mirrorhead_msgs.srv import DirectLook, GenerateGoal
 from sensor_msgs.msg import Image, JointState
 from std_msgs.msg import Header
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
@@ -187,3 +187,14 @@ def test_saliency_comes_from_the_image(host, config, tmp_path):
     images = host.client.create_publisher(Image, "camera/left/image_raw", 1)
     host.client.create_timer(0.1, lambda: images.publish(image_message(pixels, Header())))
     room.wait(lambda: room.intents and np.divide(*room.intents[-1].probabilities[:2]) > 3)
+
+
+def test_directed_mode_proposes_and_looks_on_request(host, config):
+    room = Room(host, config, mode="directed")
+    room.point = RED_CUP
+    room.wait(lambda: room.attention and room.attention[-1].proposed == "red_cup")
+    assert room.attention[-1].state == "watch"
+    assert host.call(
+        DirectLook, "planner/look", DirectLook.Request(target="lamp", dwell_s=np.inf)
+    ).success
+    room.wait_for("dwell", "lamp")

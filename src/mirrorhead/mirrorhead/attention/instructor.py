@@ -13,7 +13,7 @@ from mirrorhead.files.remembered import Remembered
 from mirrorhead.files.stored import instructor_folder
 from mirrorhead.perception.estimate import HeadEstimate
 
-MAX_UNREPORTED_S = 4.0
+MAX_UNREPORTED_S = 3.0
 
 
 class Instructor:
@@ -26,7 +26,7 @@ class Instructor:
         self._scene, self._saliency = scene, saliency
         self.reader = GazeReader(scene, self.preferences.value.prior(saliency), robot)
         self._finder = LookFinder()
-        self._turning = False
+        self._turning, self._reported_s = False, 0.0
         self._unreported: list[Look] = []
 
     def set_scene(self, scene: Scene, saliency: Mapping[str, float]) -> None:
@@ -57,10 +57,12 @@ class Instructor:
         if robot_is_away:
             self._confirm(self._finder.finish())
         if not self._unreported:
+            self._reported_s = time_s
             return []
-        overdue = abs(time_s - self._unreported[0].end_s) > MAX_UNREPORTED_S
+        overdue = abs(time_s - self._reported_s) > MAX_UNREPORTED_S
         if not (robot_is_away or (overdue and not self._turning)):
             return []
+        self._reported_s = time_s
         self.reader.expect_recalibration()
         looks, self._unreported = self._unreported, []
         return looks

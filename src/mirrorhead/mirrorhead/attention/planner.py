@@ -12,13 +12,15 @@ from mirrorhead.attention import babbling, sequences
 from mirrorhead.attention.activity import Activity
 from mirrorhead.attention.babbling import Babbling
 from mirrorhead.attention.body import Aim, Body
-from mirrorhead.attention.following import CHECK_BACK, DWELL, FOLLOW, Follower
+from mirrorhead.attention.directing import DirectedLook
+from mirrorhead.attention.following import CHECK_BACK, DWELL, FOLLOW, Follower, is_justified
 from mirrorhead.attention.instructor import Instructor
 from mirrorhead.attention.looks import Look
 from mirrorhead.attention.mirroring import MIRROR, PERFORM, Mirror, Performance
 from mirrorhead.attention.reading import Belief
 from mirrorhead.attention.saliency import ImageSaliency
 from mirrorhead.attention.scene import Scene
+from mirrorhead.attention.scene_file import ELSEWHERE, MAX_RANGE_M, ROBOT
 from mirrorhead.attention.sequences import Imitation, Sequences
 from mirrorhead.attention.settings import MODES, Settings
 from mirrorhead.attention.watching import Watcher
@@ -30,7 +32,7 @@ from mirrorhead.heads.description import HeadDescription
 from mirrorhead.imitation.motor import Aimer, MotorModel
 from mirrorhead.perception.estimate import HeadEstimate
 
-IDLE, LINEAR = "idle", "linear"
+IDLE, LINEAR, DIRECTED = "idle", "linear", "directed"
 
 # Faces are not recognised: after this long, or this far away, it may be somebody else.
 STRANGER_AFTER_S = 10.0
@@ -52,7 +54,12 @@ class GestureNews:
 
 
 class Planner:
-    """Set ``obstacle`` to the reason while the head cannot be moved, and to "" afterwards."""
+    """One head's attention.
+
+    Attributes:
+        obstacle: Set it to the reason while the head cannot be moved, and to "" afterwards.
+        proposal: The belief of the newest image, if that is sure enough to act on.
+    """
 
     def __init__(self, head: HeadDescription, scene: Scene, mode: str = FOLLOW) -> None:
         self.body = Body(head)
@@ -61,6 +68,7 @@ class Planner:
         self.sequences = Remembered(Sequences(), head_folder(head.name) / sequences.FILE_NAME)
         self.obstacle = ""
         self.belief: Belief | None = None
+        self.proposal: Belief | None = None
         self.activity: Activity | None = None
         self._saliency = ImageSaliency()
         self.instructor = self._meet("")
@@ -92,20 +100,23 @@ class Planner:
     def see(self, time_s: float, heads: Sequence[HeadEstimate], name: str = "") -> Belief | None:
         """Take in the faces of one image, at the time when they arrive."""
         self._keep_time(time_s)
-        head = next((head for head in heads if head.instructor and _is_finite(head)), None)
+        head = next((head for head in heads if head.instructor and _is_usable(head)), None)
         if name != self.instructor.name or (head and not name and self._is_stranger(head)):
             self.instructor = self._meet(name)
         self._watcher.see(time_s, head)
+        self.proposal = None
         if head is None:
             return None
         gesture = self._gesture if time_s - self._gesture_s < GESTURE_NEWS_S else GestureNews()
         gesturing = gesture.under_way or gesture.teaching
         self.belief = self.instructor.see(head, gesturing=gesturing)
+        if not gesturing and is_justified(self.belief, self.settings):
+            self.proposal = self.belief
         if self.activity:
             self.activity.see(self.belief)
         elif self.mode == MIRROR:
             self._mirror.see(self.belief, time_s)
-        elif not gesturing:
+        elif not gesturing and self.mode != DIRECTED:
             self._follower.consider(self.belief, self.settings, time_s)
         return self.belief.with_gesture(gesture.probability) if gesturing else self.belief
 
@@ -141,6 +152,20 @@ class Planner:
     def perform(self, name: str, times_s: Floats, neck_rad: Floats) -> Performance:
         self._require_free_head()
         return self._start(Performance(self.body, self._watcher, name, times_s, neck_rad))
+
+    def look(self, target: str, point: Floats, dwell_s: float) -> None:
+        """Replace the look under way: ELSEWHERE is ``point``, and ROBOT checks back at once."""
+        if target not in (ROBOT, ELSEWHERE):
+            self.scene.require(target)
+            point = np.array(self.scene.targets[target].position)
+        if not (dwell_s >= 0 and np.abs(point).max() <= MAX_RANGE_M):
+            raise MirrorheadError(f"need a dwell from 0 s up and a point within {MAX_RANGE_M:g} m")
+        if isinstance(self.activity, DirectedLook):
+            self.activity = None
+        self._require_free_head()
+        self._follower.check_back(self._time_s)
+        if target != ROBOT:
+            self._start(DirectedLook(self.body, target, point, dwell_s))
 
     def step(self, time_s: float) -> Aim | None:
         """Where the head should aim now, or None if the planner leaves it alone."""
@@ -235,5 +260,13 @@ class Planner:
         return head.time_s - last.time_s > STRANGER_AFTER_S or moved_m > STRANGER_BEYOND_M
 
 
-def _is_finite(head: HeadEstimate) -> bool:
-    return math.isfinite(head.position.sum() + head.gaze.sum() + head.angles.sum() + head.eyes_open)
+def _is_usable(head: HeadEstimate) -> bool:
+    numbers = [
+        head.time_s,
+        *head.gaze,
+        *head.angles,
+        *head.angle_covariance.flat,
+        head.eyes_open,
+        head.gain_sd,
+    ]
+    return bool(np.isfinite(numbers).all() and np.abs(head.position).max() <= MAX_RANGE_M)

@@ -102,8 +102,8 @@ class GazeReader:
         directions = facing_from_direction(self._points - head.position)
         to_robot = directions[-1]
         angles = _wrapped(head.gaze - to_robot)
-        expected = self._expect(_wrapped(directions - to_robot), head.gain_sd)
-        stated = np.trace(head.angle_covariance[:2, :2]) / 2
+        expected = self._expect(_wrapped(directions - to_robot), min(abs(head.gain_sd), 1.0))
+        stated = min(max(*head.angle_covariance.diagonal()[:2], 0.0), 1.0)
         noise = self._jitter.variance(head.time_s, angles, stated)
         self._intent.update(head.time_s, angles, noise + (TIMING_SD_S * self._speed) ** 2, expected)
 

@@ -8,8 +8,8 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from mirrorhead.attention.activity import Activity, Script
-from mirrorhead.attention.body import Aim, Body
-from mirrorhead.attention.following import DWELL, FOLLOW
+from mirrorhead.attention.body import Body
+from mirrorhead.attention.directing import look_at
 from mirrorhead.attention.reading import Belief
 from mirrorhead.attention.scene import Scene
 from mirrorhead.attention.scene_file import ELSEWHERE, ROBOT
@@ -117,11 +117,8 @@ class Imitation(Activity):
         for look in self.looks:
             self._point_of(look)  # A missing target stops it before the first move.
         for look in self.looks:
-            point = np.array(self._point_of(look))
-            angles = self.body.aim_at(point)
-            yield from self.go_to(Aim(FOLLOW, angles, look.target, point))
             dwell_s = float(np.clip(look.duration_s, *DWELL_RANGE_S))
-            yield from self.hold(Aim(DWELL, angles, look.target, point), dwell_s)
+            yield from look_at(self, look.target, np.array(self._point_of(look)), dwell_s)
 
     def _watch(self) -> Script:
         start_s = self.time_s

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-MODES = ("follow", "mirror", "perform", "linear", "idle")
+MODES = ("follow", "mirror", "perform", "linear", "directed", "idle")
 
 
 @dataclass(frozen=True, kw_only=True)

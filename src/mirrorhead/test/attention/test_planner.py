@@ -2,6 +2,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from mirrorhead.attention.settings import Settings
 from mirrorhead.errors import MirrorheadError
@@ -80,3 +82,47 @@ def test_never_aims_past_the_limits(make_desk, head):
     desk = make_desk(head=narrow)
     assert desk.trial("lamp") == "lamp"
     assert np.degrees(max(aim.angles[0] for aim in desk.aims)) == pytest.approx(30)
+
+
+def test_directed_mode_proposes_and_turns_only_on_request(make_desk):
+    desk, nowhere = make_desk(mode="directed"), np.zeros(3)
+    desk.run(1)
+    desk.look("clock")
+    assert not desk.run(2, until=lambda: desk.state != "watch")
+    assert desk.planner.proposal.goal == "clock"
+
+    desk.planner.look("lamp", nowhere, np.inf)
+    desk.run(5)
+    desk.planner.look("elsewhere", np.array([0.5, 0, 0]), 1.5)
+    desk.run(2, until=lambda: len(desk.dwells) == 2)
+    start_s = desk.time_s
+    assert desk.dwells == ["lamp", "elsewhere"]
+    assert desk.error_deg((0.5, 0, 0)) < 0.1
+    desk.run(3, until=lambda: desk.state == "check_back")
+    assert desk.time_s - start_s == pytest.approx(1.5, abs=0.04)
+
+    desk.planner.look("lamp", nowhere, np.inf)
+    desk.run(1)
+    desk.planner.look("robot", nowhere, 0)
+    assert desk.run(2, until=lambda: desk.state == "watch")
+    assert desk.planner.instructor.preferences.value.looks == {}
+    with pytest.raises(MirrorheadError, match="need a dwell"):
+        desk.planner.look("elsewhere", np.array([np.nan, 0, 0]), 1)
+
+
+@pytest.mark.filterwarnings("error")
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    field=st.sampled_from(["time_s", "position", "angle_covariance", "eyes_open", "gain_sd"]),
+    values=st.lists(st.floats(width=32), min_size=1, max_size=5),
+)
+def test_recovers_from_absurd_estimates(make_desk, field, values):
+    desk = make_desk()
+    desk.run(0.2)
+    for count, value in enumerate(values):
+        head = desk.person.estimate(desk.time_s + count / 1000, desk.face)
+        absurd = replace(head, **{field: np.full_like(getattr(head, field), value)[()]})
+        desk.planner.see(desk.time_s, [absurd])
+        assert np.isfinite(desk.planner.command_for(desk.planner.step(desk.time_s))).all()
+    desk.run(0.7)
+    assert desk.planner.belief.goal == "robot"

@@ -12,7 +12,7 @@ from trajectory_msgs.msg import JointTrajectory
 from mirrorhead.arrays import Floats
 from mirrorhead.attention.body import Aim
 from mirrorhead.attention.looks import Look
-from mirrorhead.attention.planner import GestureNews
+from mirrorhead.attention.planner import GestureNews, Planner
 from mirrorhead.attention.reading import Belief
 from mirrorhead.attention.scene import Scene
 from mirrorhead.attention.scene_file import Target
@@ -31,10 +31,12 @@ def intent_message(belief: Belief, header: Header) -> Intent:
 
 
 def attention_message(
-    aim: Aim | None, mode: str, confirmed: Sequence[Look], header: Header
+    planner: Planner, aim: Aim | None, confirmed: Sequence[Look], header: Header
 ) -> Attention:
-    message = Attention(header=header, mode=mode, state=Attention.IDLE)
+    message = Attention(header=header, mode=planner.mode, state=Attention.IDLE)
     message.confirmed = [_confirmed_look(look) for look in confirmed]
+    if proposal := planner.proposal:
+        message.proposed, message.proposed_point = proposal.goal, point_message(proposal.point)
     if aim and aim.point is not None:
         message.state, message.target = aim.state, aim.target
         message.point = point_message(aim.point)

@@ -21,16 +21,8 @@ def with_host(verb: Callable[..., None]) -> Callable[..., None]:
     @click.option("--namespace", envvar="MIRRORHEAD_NAMESPACE", help="The graph's ROS namespace.")
     @wraps(verb)
     def hosted(namespace: str | None, **arguments: Any) -> None:
-        from rclpy.exceptions import InvalidNamespaceException
-        from rclpy.validate_namespace import validate_namespace
-
         from mirrorhead_nodes.hosting import Host
 
-        namespace = "/" + (namespace or "").strip("/")
-        try:
-            validate_namespace(namespace)
-        except InvalidNamespaceException as error:
-            raise MirrorheadError(str(error)) from error
         with Host(namespace=namespace) as host:
             verb(host, **arguments)
 

@@ -22,6 +22,7 @@ def command(host: "Host", mode: str | None) -> None:
     mirror   move as the instructor's head moves
     perform  follow, and perform each recognised gesture
     linear   follow by the linear transform of Shon et al.
+    directed watch, and turn only when asked to
     idle     leave the head alone
     """
     from mirrorhead_msgs.srv import SetMode
