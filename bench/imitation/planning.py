@@ -20,7 +20,7 @@ DISCOUNT = 0.99
 EPSILON = 1e-3
 # The change per sweep at which QuantEcon's value iteration stops for that epsilon.
 TOLERANCE = EPSILON * (1 - DISCOUNT) / (2 * DISCOUNT)
-# Its plain policy iteration is left out: it had not ended after a minute on 10^4 states.
+# Its plain policy iteration is left out: five solves on 10^4 states took over a minute.
 METHODS = ("modified_policy_iteration", "value_iteration")
 
 
