@@ -26,6 +26,10 @@ class LinkError(MirrorheadError):
     """The head does not answer. The controller closes the back end and connects again."""
 
 
+class PortError(LinkError):
+    """The port itself cannot be opened, whatever is behind it."""
+
+
 class HeadFault(MirrorheadError):
     """The head answers but must not move, until somebody has looked at it and resumed."""
 
@@ -75,6 +79,9 @@ class HeadBackend(ABC):
     joints_published_elsewhere = False
     # False while the angles are unknown. Then `read` returns None and `move` is not called.
     homed = True
+    # For the user: what answered on connecting, and what was odd in the options.
+    identity = ""
+    warnings: Sequence[str] = ()
 
     def __init__(self, head: HeadDescription, context: BackendContext) -> None:
         self.head = head
@@ -111,6 +118,10 @@ class HeadBackend(ABC):
     def relax(self) -> None:  # noqa: B027
         """Switch the motors off until the next `connect`, where the head can."""
 
+    def survey(self) -> str:
+        """After `connect` has failed, look for the head in other ways, and say what was found."""
+        return ""
+
 
 def load_backend(context: BackendContext) -> HeadBackend:
     """Make the back end that the head's file names. Nothing is opened yet."""
@@ -123,3 +134,15 @@ def load_backend(context: BackendContext) -> HeadBackend:
         known = ", ".join(sorted({*BUILT_IN, *added.names}))
         raise FileError(context.head_file, f"backend.type: {kind!r} is not one of {known}")
     return added[kind].load()(head, context)
+
+
+def connect_patiently(backend: HeadBackend, attempts: int = 16) -> None:
+    """Connect outside a controller. A back end may try another baud rate on each attempt."""
+    for attempts_left in reversed(range(attempts)):
+        try:
+            backend.connect()
+            break
+        except LinkError as error:
+            backend.close()
+            if isinstance(error, PortError) or not attempts_left:
+                raise

@@ -136,6 +136,7 @@ class HeadController:
             if not self._connected:
                 if self._fault or self._clock.monotonic() < self._retry_s:
                     return None
+                self._retry_s = self._clock.monotonic() + RECONNECT_PERIOD_S
                 self.backend.connect()
                 self._connected = True
             self._steer()
@@ -143,7 +144,6 @@ class HeadController:
         except LinkError as error:
             self.links_lost += self._connected
             self._disconnect(str(error))
-            self._retry_s = self._clock.monotonic() + RECONNECT_PERIOD_S
         except HeadFault as error:
             self._fault = str(error)
             self._halt(self._fault)

@@ -1,0 +1,1 @@
+"""Heads made of Dynamixel X-series servos."""
