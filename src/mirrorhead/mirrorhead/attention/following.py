@@ -66,8 +66,10 @@ class Follower:
             self._look = None
         if self._state == CHECK_BACK or not is_justified(belief, settings):
             return
+        if self._state != WATCH and not belief.clear:
+            return  # The robot's own move spoils frames, which must not overturn it.
         if belief.goal == ROBOT:
-            if self._state == FOLLOW:
+            if self._state == FOLLOW and belief.resting_s >= REST_S:
                 self.check_back(time_s)
             return
         look = self._look_for(belief, settings)
