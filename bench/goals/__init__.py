@@ -1,1 +1,1 @@
-"""`./run bench goals`."""
+"""Learning, recognising and performing goals."""

@@ -1,0 +1,128 @@
+"""Makes movements comparable whatever their units and rate: even ticks, each with a signature."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+from numba import njit
+from pydantic import Field
+
+from mirrorhead.arrays import Floats
+from mirrorhead.errors import MirrorheadError
+from mirrorhead.goals.track import Record, Track, Vector
+
+TICKS_PER_MOVEMENT = 45
+# Speeds above this share of the usual one count by their square root, so direction matters most.
+KNEE = 0.5
+# A longer gap in a track is bridged as if it were this many ticks long.
+MAX_GAP_TICKS = 50
+
+
+class Metric(Record):
+    """A position is ``(state - centre) * weights``. Its signature is [velocity, position]."""
+
+    tick_s: float = Field(gt=0)
+    centre: Vector
+    weights: Vector
+    smoothing_ticks: float = Field(default=1.0, gt=0)
+    usual_speed: float = Field(gt=0, description="in positions a tick")
+
+    @classmethod
+    def fit(cls, tracks: Sequence[Track]) -> Self:
+        interval = np.median([track.duration_s / (len(track) - 1) for track in tracks])
+        duration = np.median([track.duration_s for track in tracks])
+        tick_s = float(interval * max(1, round(duration / TICKS_PER_MOVEMENT / interval)))
+        ticked = [Ticker(tick_s, t.states.shape[1]).feed(t.times_s, t.states) for t in tracks]
+        centre = np.concatenate(ticked).mean(axis=0)
+        moves = np.concatenate([states - states.mean(axis=0) for states in ticked])
+        overall = np.concatenate(ticked).std(axis=0)
+        # A feature that differs between movements but hardly within them must not be blown up.
+        spread = np.maximum(moves.std(axis=0), 0.2 * overall)
+        varies = spread > 1e-12 * np.abs(centre)
+        if not (moves.std(axis=0) > 1e-12 * np.abs(centre)).any():
+            raise MirrorheadError("nothing moves in the demonstrations")
+        # Nor may one that is only jitter, which shows in changes as large as its whole spread.
+        changes = np.concatenate([np.diff(states, axis=0) for states in ticked]) / (spread + 1e-300)
+        smoothness = np.clip(1 - (changes**2).mean(axis=0) / 2, 0.2, 1) * varies
+        weights = smoothness / smoothness.max() / np.where(varies, spread, 1)
+        velocities = [
+            _velocities((x - centre) * weights, 1.0, (x[0] - centre) * weights) for x in ticked
+        ]
+        speed = np.sqrt((np.concatenate(velocities) ** 2).sum(axis=1).mean())
+        return cls(tick_s=tick_s, centre=centre, weights=weights, usual_speed=speed)
+
+    def ticks(self, track: Track) -> Floats:
+        """The track's states (ticks, features)."""
+        return Ticker(self.tick_s, len(self.centre)).feed(track.times_s, track.states)
+
+    def positions(self, states: Floats) -> Floats:
+        return (states - self.centre) * self.weights
+
+    def signatures(self, states: Floats, trailing: Floats | None = None) -> Floats:
+        """(ticks, 2 x features). ``trailing``, the smoothed position so far, is moved on."""
+        positions = self.positions(states)
+        trailing = positions[0].copy() if trailing is None else trailing
+        return _signatures(positions, self.smoothing_ticks, self.usual_speed, trailing)
+
+
+class Ticker:
+    """Turns samples at any times into states at even ticks, smoothing those that come faster."""
+
+    def __init__(self, tick_s: float, features: int) -> None:
+        self._tick_s = tick_s
+        self._clock = np.full(2, np.nan)  # The last sample's time, and the wait for the next tick.
+        self._level = np.zeros(features)
+
+    def feed(self, times_s: Floats, states: Floats) -> Floats:
+        return _ticks(times_s, states, self._tick_s, self._clock, self._level)
+
+
+@njit(cache=True, error_model="numpy")
+def _ticks(times: Floats, states: Floats, tick: float, clock: Floats, level: Floats) -> Floats:
+    if np.isnan(clock[0]):
+        clock[0], clock[1] = times[0], 0.0
+        for f in range(len(level)):
+            level[f] = states[0, f]
+    most = min((times[-1] - clock[0]) / tick, MAX_GAP_TICKS * len(times))
+    out, count = np.empty((int(most) + 2, len(level))), 0
+    for i in range(len(times)):
+        elapsed = max(min(times[i] - clock[0], MAX_GAP_TICKS * tick), 1e-9 * tick)
+        share = min(1.0, 2 * elapsed / (tick + elapsed))
+        # A tick that is nearly due is taken now, so that rounded time stamps cost no delay.
+        while clock[1] <= elapsed + 0.25 * min(elapsed, tick) and count < len(out):
+            along = share * min(clock[1] / elapsed, 1.0)
+            for f in range(len(level)):
+                out[count, f] = level[f] + along * (states[i, f] - level[f])
+            count += 1
+            clock[1] += tick
+        for f in range(len(level)):
+            level[f] += share * (states[i, f] - level[f])
+        clock[0], clock[1] = times[i], clock[1] - elapsed
+    return out[:count]
+
+
+@njit(cache=True, error_model="numpy")
+def _velocities(positions: Floats, smoothing: float, trailing: Floats) -> Floats:
+    out = np.empty_like(positions)
+    for t in range(len(positions)):
+        for f in range(len(trailing)):
+            out[t, f] = (positions[t, f] - trailing[f]) / (1 + smoothing)
+            trailing[f] += out[t, f]
+    return out
+
+
+@njit(cache=True, error_model="numpy")
+def _signatures(positions: Floats, smoothing: float, speed: float, trailing: Floats) -> Floats:
+    features = len(trailing)
+    velocities = _velocities(positions, smoothing, trailing)
+    out = np.empty((len(positions), 2 * features), np.float32)
+    for t in range(len(positions)):
+        squared = 0.0
+        for f in range(features):
+            squared += (velocities[t, f] / speed) ** 2
+        scale = ((1 + KNEE**2) / (squared + KNEE**2)) ** 0.25 / speed
+        for f in range(features):
+            # The bounds keep a wild sample within single precision when it is squared.
+            out[t, f] = min(max(velocities[t, f] * scale, -1e3), 1e3)
+            out[t, features + f] = min(max(positions[t, f], -1e6), 1e6)
+    return out
