@@ -1,0 +1,1 @@
+"""Controlled studies: their design, their recordings, and the looks coded from them."""
