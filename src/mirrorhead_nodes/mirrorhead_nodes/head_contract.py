@@ -40,7 +40,7 @@ class HeadProbe:
         self._commands = host.client.create_publisher(JointTrajectory, "head/command", 1)
         self._look_at = ActionClient(host.client, LookAt, "head/look_at")
         host.client.create_subscription(JointState, "joint_states", self._hear, 100)
-        host.client.create_timer(0.05, lambda: self.target is None or self.send(self.target))
+        host.client.create_timer(0.05, self._stream)
 
     def wait(self, what: str, done: Callable[[], object]) -> None:
         assert self.host.spin_until(done, PATIENCE_S), f"never {what}: {self._statuses[-1:]}"
@@ -85,6 +85,10 @@ class HeadProbe:
         ended = handle.get_result_async()
         self.wait("ended the goal", ended.done)
         return ended.result()
+
+    def _stream(self) -> None:
+        if self.target is not None:
+            self.send(self.target)
 
     def _hear(self, message: JointState) -> None:
         angles = dict(zip(message.name, message.position, strict=True))

@@ -27,7 +27,7 @@ class HeadDriver(MirrorheadNode):
     def __init__(self, **options: Any) -> None:
         super().__init__("head_driver", **options)
         head_file = self.parameter("head", "", "Path of the head's YAML file.")
-        rate_hz = self.parameter("rate_hz", 50.0, "Most joint states a second.", limits=(5, 500))
+        rate_hz = self.parameter("rate_hz", 50.0, "Most joint states a second.", limits=(25, 500))
         timeout_s = self.parameter(
             "command_timeout_s", 0.5, "Silence on head/command that stops it.", limits=(0.1, 10)
         )
@@ -35,6 +35,8 @@ class HeadDriver(MirrorheadNode):
             raise MirrorheadError("head_driver: set the parameter `head` to a head's YAML file")
         backend = load_backend(BackendContext(Path(head_file), node=self))
         self._controller = HeadController(backend, command_timeout_s=timeout_s)
+        for warning in backend.warnings:
+            self.get_logger().warning(warning)
         self._samples = self._refusals = 0
         self._refusal, self._refusal_ends_s = "", 0.0
 
@@ -45,13 +47,15 @@ class HeadDriver(MirrorheadNode):
         self.create_subscription(JointTrajectory, "head/command", self._on_command, 1)
         self._requests = HeadRequests(self, self._controller)
 
-        self._closing = threading.Event()
+        self._closing = False
+        self._wake = threading.Event()
         self._crash: Exception | None = None
         self._thread = threading.Thread(target=self._drive, args=(1 / rate_hz,), daemon=True)
         self._thread.start()
 
     def destroy_node(self) -> None:
-        self._closing.set()
+        self._closing = True
+        self._wake.set()
         self._thread.join()
         self._requests.destroy()
         super().destroy_node()
@@ -80,6 +84,7 @@ class HeadDriver(MirrorheadNode):
                 raise CommandRefused("it must have exactly one point")
             age_s = self.now_s() - stamp_s if stamp_s else 0.0
             self._controller.command(message.joint_names, message.points[0].positions, age_s)
+            self._wake.set()
         except CommandRefused as refusal:
             self._refusals += 1
             if self._controller.status.state == State.READY:
@@ -89,9 +94,12 @@ class HeadDriver(MirrorheadNode):
     def _drive(self, period_s: float) -> None:
         published, due_s = None, time.monotonic()
         try:
-            while not self._closing.wait(due_s - time.monotonic()):
-                due_s = max(due_s + period_s, time.monotonic())
-                if reading := self._controller.step():
+            while not self._closing:
+                self._wake.wait(due_s - time.monotonic())
+                self._wake.clear()
+                if is_due := time.monotonic() >= due_s:
+                    due_s = max(due_s + period_s, time.monotonic())
+                if reading := self._controller.step(read=is_due):
                     self._publish_joints(reading)
                 if (status := self._controller.status) != published:
                     self._publish_head_status(status)

@@ -102,7 +102,7 @@ class Ros2ControlHead(HeadBackend):
     def move(self, targets_rad: Sequence[float]) -> None:
         self._advance(self._now())
         held, sample = self._newest()
-        if self._time_s - self._active_s > SETTLED_S:
+        if abs(self._time_s - self._active_s) > SETTLED_S:
             self._held = held
             if max(self._errors(sample)) > MOVED_BY_OTHERS_RAD:
                 self._start_from(sample)
@@ -193,7 +193,7 @@ class Ros2ControlHead(HeadBackend):
         """A set point far from the head would make it jump when it is freed."""
         allowed = [math.radians(j.max_speed_deg_s) * WORST_LAG_S for j in self.head.joints]
         pairs = zip(self._errors(sample), allowed, strict=True)
-        idle = self._time_s - self._active_s > 2 * SETTLED_S
+        idle = abs(self._time_s - self._active_s) > 2 * SETTLED_S
         if idle or all(error < max(most, WORST_ERROR_RAD) for error, most in pairs):
             self._followed_s = self._time_s
         elif self._time_s - self._followed_s > SETTLED_S and sample is not self._returned:

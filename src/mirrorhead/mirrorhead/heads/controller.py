@@ -128,8 +128,8 @@ class HeadController:
             self._latch.clear()
             self._fault = ""
 
-    def step(self) -> JointReading | None:
-        """Exchange with the head once, and return its new angles, if it has any."""
+    def step(self, *, read: bool = True) -> JointReading | None:
+        """Pass the newest request on to the head; then return its new angles, if it has any."""
         try:
             if self._relaxed and not self._latch.is_set:
                 self._disconnect("switching the motors on")
@@ -140,7 +140,7 @@ class HeadController:
                 self.backend.connect()
                 self._connected = True
             self._steer()
-            return None if self._homing else self._measure()
+            return self._measure() if read and not self._homing else None
         except LinkError as error:
             self.links_lost += self._connected
             self._disconnect(str(error))

@@ -63,6 +63,7 @@ class CameraMount(Section):
     rpy_deg: tuple[Degrees, Degrees, Degrees] = (0.0, 0.0, 0.0)
     hfov_deg: float = Field(default=70.0, gt=10, lt=170)
     latency_s: float = Field(default=0.0, ge=0, le=1)
+    camera_info: str = ""  # A camera_info YAML file, relative to the head's file.
 
     @property
     def pose(self) -> Pose:

@@ -28,6 +28,7 @@ class AxisHoming:
     def run(self, *, measure_travel: bool) -> Steps[None]:
         """Leave the axis at rest inside its limits, and marked as homed."""
         axis, settings = self._axis, self._settings
+        axis.disarm()
         axis.load(settings.homing)
         start = axis.hold()
         stops = None
@@ -71,9 +72,10 @@ class AxisHoming:
         ratio = (upper - lower) / self._range
         if abs(ratio - 1) > TRAVEL_TOLERANCE:
             per_turn = self._settings.counts_per_turn
+            measured = round(ratio * per_turn, -2)
             raise self._fault(
                 f"has {ratio:.0%} of the travel that the .cfg file gives it: either something "
-                f"blocks it, or it has about {ratio * per_turn:.0f} counts per revolution and not "
+                f"blocks it, or it has about {measured:.0f} counts per revolution and not "
                 f"{per_turn:.0f}. Clear the path, or correct [encoder] and restart"
             )
         return lower, upper

@@ -12,6 +12,7 @@ from mirrorhead.heads.serial_port import PORT_ERRORS, close_port, open_port, por
 ATTEMPTS = 4
 REPLY_TIMEOUT_MS = 50
 WAKE_S = 0.01
+BROADCAST_BYTES, STATUS_BYTES = 14, 11
 ALERT, CRC_ERROR = 0x80, 3
 ID_AT, LENGTH_AT, ERROR_AT = 4, 5, 8
 
@@ -49,7 +50,9 @@ class ServoBus:
         self.slips = 0
         self.alerts: set[int] = set()
         self.byte_s = 10 / baud
-        self._name = port_name
+        # When the last unacknowledged write will have left the wire.
+        self.free_s = 0.0
+        self._name, self._clock = port_name, context.clock
         self._port = _Port(context, port_name, baud)
         self._packets = Protocol2PacketHandler()
 
@@ -88,6 +91,10 @@ class ServoBus:
         pairs = zip(servos, values, strict=True)
         data = [b for servo, value in pairs for b in (servo, *value.to_bytes(item.size, "little"))]
         send = partial(self._packets.syncWriteTxOnly, self._port, *item, data, len(data))
+        # Or a fast stream of goals would queue up in the adapter, ahead of a stop.
+        if (busy_s := self.free_s - self._clock.monotonic()) > 0:
+            self._clock.sleep(busy_s)
+        self.free_s = self._clock.monotonic() + (BROADCAST_BYTES + len(data)) * self.byte_s
         self._exchange(send, [], item)
 
     def reboot(self, servo: int) -> None:

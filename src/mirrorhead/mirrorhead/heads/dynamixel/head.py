@@ -12,7 +12,7 @@ from mirrorhead.files.yaml_file import Section
 from mirrorhead.heads.backend import BackendContext, HeadBackend, HeadFault, JointSample, LinkError
 from mirrorhead.heads.description import HeadDescription, Joint
 from mirrorhead.heads.dynamixel import table
-from mirrorhead.heads.dynamixel.bus import IDENTITY, ServoBus
+from mirrorhead.heads.dynamixel.bus import BROADCAST_BYTES, IDENTITY, STATUS_BYTES, ServoBus
 from mirrorhead.heads.serial_port import LatencyWatch, count_limits, require_signs
 
 COUNTS_PER_RAD = table.COUNTS_PER_TURN / math.tau
@@ -107,13 +107,13 @@ class DynamixelHead(HeadBackend):
         if not self._moved:  # In case the last goals were lost on the way.
             bus.write_all(self._ids, table.GOAL_POSITION, self._goals)
         self._moved = False
-        slips, asked_s = bus.slips, self._now()
+        slips = bus.slips
+        heard_s = max(self._now(), bus.free_s) + (BROADCAST_BYTES + count) * bus.byte_s
         counts = bus.read_all(self._ids, table.PRESENT_POSITION)
-        # The request waits on the wire behind the goals.
-        request_s = (28 + 6 * count) * bus.byte_s
-        timely = self._latency.is_usual(self._now() - asked_s - request_s - 15 * count * bus.byte_s)
+        replies_s = count * (STATUS_BYTES + table.PRESENT_POSITION.size) * bus.byte_s
+        timely = self._latency.is_usual(self._now() - heard_s - replies_s)
         angles = tuple(servo.angle(c) for servo, c in zip(self._servos, counts, strict=True))
-        sample = JointSample(asked_s + request_s, angles) if timely and bus.slips == slips else None
+        sample = JointSample(heard_s, angles) if timely and bus.slips == slips else None
         self._check_health()
         return sample
 

@@ -20,6 +20,8 @@ BAUD_OF = {
 IDLE_WAKE_S = 0.02
 # A sleep ends about this much late, which would be most of a byte's time at 115200 baud.
 OVERSLEEP_S = 0.0003
+# Waking up takes time that a real chip does not need, so after a reply it stays awake this long.
+ALERT_S = 0.0005
 # An adapter passes on what it has at about this period, so that long replies come in pieces.
 PIECE_S = 0.003
 
@@ -61,11 +63,11 @@ class Terminal:
         self._thread = None
 
     def _serve(self, ours: int, theirs: int) -> None:
-        line = self.line
+        line, alert_until_s = self.line, 0.0
         try:
             while not self._unplugged.is_set():
                 due_s = self._next_piece_s()
-                wait_s = due_s - self.now_s() - OVERSLEEP_S
+                wait_s = due_s - self.now_s() - OVERSLEEP_S if self.now_s() > alert_until_s else 0.0
                 readable = select.select([ours], [], [], max(wait_s, 0.0))[0]
                 now_s = self.now_s()
                 with self.lock:
@@ -73,10 +75,11 @@ class Terminal:
                         # A rate without a constant, such as 250000, cannot be read back here.
                         baud = BAUD_OF.get(termios.tcgetattr(theirs)[5], line.device.baud)
                         line.send(os.read(ours, 4096), now_s, baud)
-                    elif not line.arrivals:
+                    elif not line.arrivals and now_s > alert_until_s:
                         line.device.advance(now_s)
                     piece = line.collect(now_s) if now_s >= due_s else b""
                 if piece:
+                    alert_until_s = now_s + ALERT_S
                     with suppress(BlockingIOError):  # Nobody reads, and the bytes are lost.
                         os.write(ours, piece)
         finally:
