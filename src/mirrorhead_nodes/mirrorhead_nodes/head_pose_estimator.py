@@ -2,7 +2,6 @@
 
 import math
 import time
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +15,11 @@ from std_msgs.msg import Header
 
 from mirrorhead.arrays import Floats
 from mirrorhead.errors import MirrorheadError
+from mirrorhead.files.remembered import Remembered
 from mirrorhead.geometry.joint_history import JointHistory
 from mirrorhead.geometry.kinematics import Pose
 from mirrorhead.heads.description import HeadDescription
-from mirrorhead.perception.calibration import GazeCalibration
+from mirrorhead.perception.calibration import GazeCalibration, Look, Looks, calibration_path
 from mirrorhead.perception.estimate import HeadEstimate
 from mirrorhead.perception.estimator import FIXED_CAMERA, HeadEstimator
 from mirrorhead_nodes.messages.faces import observations_from_message
@@ -30,6 +30,7 @@ from mirrorhead_nodes.node import ERROR, OK, WARN, MirrorheadNode, Status
 
 SILENCE_S = 2.0
 STAMP_SD_S = 0.005
+MAX_CONFIRMED = 20  # in one message
 SURFACE_AXES = np.radians([np.arange(-90.0, 91), np.arange(-90.0, 91)])
 
 
@@ -44,7 +45,13 @@ class HeadPoseEstimator(MirrorheadNode):
             "learn", True, "Refine the calibration from confirmed looks", on_change=self._set_learn
         )
         self._estimator = HeadEstimator()
+        self._lock(
+            self.parameter(
+                "lock_instructor", False, "Pass the role to nobody else", on_change=self._lock
+            )
+        )
         self._joints = JointHistory()
+        self._image_time_s = 0.0
         self._name = ""
         self._set_name(self.parameter("instructor", "", "Whose gaze calibration to start with"))
 
@@ -61,20 +68,19 @@ class HeadPoseEstimator(MirrorheadNode):
         self.create_service(SetInstructor, "~/set_instructor", self._set_instructor)
 
         self._received_s = time.monotonic()
-        self._image_time_s = 0.0
         self._visible: list[int] = []
         self._frames_without_joints = 0
         self._has_joints = True
-        self._fault = ""
+        self.create_timer(1.0, self._refresh, clock=self.steady_clock)
 
     def status(self) -> Status:
         values = {
             "instructor": self._name,
-            "calibration looks": len(self._estimator.calibration.looks),
+            "calibration looks": len(self._estimator.calibration.looks.looks),
             "frames without joints": self._frames_without_joints,
         }
-        if self._fault:
-            return Status(ERROR, self._fault, values)
+        if self._memory.problem:
+            return Status(ERROR, self._memory.problem, values)
         if time.monotonic() - self._received_s > SILENCE_S:
             return Status(WARN, f"waiting for {self.resolve_topic_name('faces')}", values)
         if not self._has_joints:
@@ -109,7 +115,10 @@ class HeadPoseEstimator(MirrorheadNode):
         if camera is None:
             self._frames_without_joints += 1
             return
+        person = self._estimator.instructor.person
         estimates = self._estimator.update(observations_from_message(message), time_s, *camera)
+        if self._estimator.instructor.person != person:
+            self._set_name("")
         self._image_time_s, self._visible = time_s, [estimate.face for estimate in estimates]
         header = Header(stamp=message.header.stamp, frame_id=self._frame)
         self._poses.publish(head_poses_message(estimates, header, self._name))
@@ -127,30 +136,46 @@ class HeadPoseEstimator(MirrorheadNode):
             self._surface.publish(image_message(grey.astype(np.uint8), header))
 
     def _on_attention(self, message: Attention) -> None:
-        for confirmed in message.confirmed if self._learning else ():
+        if not (message.confirmed and self._learning):
+            return
+        self._refresh()
+        looks = self._memory.value
+        for confirmed in message.confirmed[:MAX_CONFIRMED]:
             start_s, end_s = map(seconds_from_stamp, (confirmed.start, confirmed.end))
-            look = self._estimator.look(_point(confirmed.point), start_s, end_s, confirmed.face)
-            if look:
-                doubted = replace(look, probability=confirmed.probability)
-                self._keep(self._estimator.calibration.with_look(doubted))
+            # Only a user's own looks have a probability of 1.
+            probability = min(confirmed.probability, 0.99)
+            point = _point(confirmed.point)
+            if look := self._estimator.look(point, start_s, end_s, confirmed.face, probability):
+                looks = looks.with_look(look)
+        if looks is not self._memory.value and self._memory.learn(looks):
+            self._apply()
 
     def _calibrate(
         self, request: Calibrate.Request, response: Calibrate.Response
     ) -> Calibrate.Response:
-        if request.reset:
-            self._keep(GazeCalibration())
-        else:
-            start_s = self._image_time_s - request.duration_s
-            look = self._estimator.look(_point(request.point), start_s, self._image_time_s)
-            if look is None or time.monotonic() - self._received_s > SILENCE_S:
-                response.message = "the instructor's face was not seen during that look"
-                return response
-            before, _ = self._estimator.calibration.predict(look.features)
-            response.error = math.dist(before, look.gaze)
-            self._keep(self._estimator.calibration.with_look(look))
-        response.success, response.message = not self._fault, self._fault
-        response.looks = len(self._estimator.calibration.looks)
+        self._refresh()
+        try:
+            looks = Looks()
+            if not request.reset:
+                look = self._look_just_now(_point(request.point), request.duration_s)
+                expected, _ = self._estimator.calibration.predict(np.array(look.sight))
+                response.error = math.dist(expected, look.gaze)
+                looks = self._memory.value.with_look(look)
+            self._memory.keep(looks)
+            response.success = True
+        except MirrorheadError as error:
+            response.message = str(error)
+        self._apply()
+        response.looks = len(self._memory.value.looks)
         return response
+
+    def _look_just_now(self, point: Floats, duration_s: float) -> Look:
+        if not (np.isfinite(point).all() and duration_s > 0):
+            raise MirrorheadError("a look needs a finite point and a duration above zero")
+        look = self._estimator.look(point, self._image_time_s - duration_s, self._image_time_s)
+        if not look or time.monotonic() - self._received_s > SILENCE_S or not self._has_joints:
+            raise MirrorheadError("the instructor's face was not seen during that look")
+        return look
 
     def _set_instructor(
         self, request: SetInstructor.Request, response: SetInstructor.Response
@@ -166,23 +191,25 @@ class HeadPoseEstimator(MirrorheadNode):
         return response
 
     def _set_name(self, name: str, face: int = 0) -> None:
-        calibration = GazeCalibration.load(name) if name else GazeCalibration()
+        self._memory = Remembered(Looks(), calibration_path(name) if name else None)
         if face:
             self._estimator.instructor.choose(face, self._image_time_s)
         self._estimator.instructor.pinned = bool(name or face)
-        self._estimator.start_anew(calibration)
+        self._estimator.start_anew(GazeCalibration(self._memory.value))
         self._name = name
 
     def _set_learn(self, learning: bool) -> None:
         self._learning = learning
 
-    def _keep(self, calibration: GazeCalibration) -> None:
-        self._estimator.calibration, self._fault = calibration, ""
-        try:
-            if self._name:
-                calibration.save(self._name)
-        except MirrorheadError as error:
-            self._fault = str(error)
+    def _lock(self, locked: bool) -> None:
+        self._estimator.instructor.locked = locked
+
+    def _refresh(self) -> None:
+        if self._memory.refresh():
+            self._apply()
+
+    def _apply(self) -> None:
+        self._estimator.calibration = GazeCalibration(self._memory.value)
 
 
 def _point(point: Point) -> Floats:

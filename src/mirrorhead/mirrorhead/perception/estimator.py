@@ -11,7 +11,7 @@ from mirrorhead.arrays import Floats
 from mirrorhead.geometry.face_frame import facing_from_rotation, rotation_from_facing
 from mirrorhead.geometry.facing import facing_from_direction
 from mirrorhead.geometry.kinematics import Pose
-from mirrorhead.perception.calibration import GazeCalibration, Look, gaze_features
+from mirrorhead.perception.calibration import GazeCalibration, Look
 from mirrorhead.perception.estimate import HeadEstimate
 from mirrorhead.perception.instructor import InstructorChoice
 from mirrorhead.perception.likelihood import GaussianLikelihood, Likelihood, SurfaceLikelihood
@@ -21,12 +21,15 @@ from mirrorhead.perception.pose_filter import PoseFilter
 FIXED_CAMERA = Pose(np.zeros(3), np.eye(3))
 
 HISTORY_S = 15.0
+MAX_MOMENTS = 2000
 RESTART_AFTER_S = 0.5
 RANGE_SMOOTHING_S = 0.15
 SIDEWAYS_SD_M = 0.005
 # The share of an observation's error that changes from frame to frame. The rest is a bias, which
 # filtering cannot remove.
-NOISE_SHARE = 0.15
+NOISE_SHARE = 0.08
+IRIS_SMOOTHING_S = 0.05
+IRIS_MEMORY_S = 0.3  # A blink does not move the gaze.
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ class _Moment:
     face: int
     position: Floats
     to_camera: Floats
-    features: Floats
+    sight: Floats
 
 
 class _Head:
@@ -45,9 +48,10 @@ class _Head:
 
     def __init__(self) -> None:
         self.time_s = -math.inf
+        self._iris = np.zeros(3)  # right, down, and the trust in them
 
     def update(self, seen: FaceObservation, camera: Pose, camera_sd: float, time_s: float) -> None:
-        elapsed_s, self.time_s = time_s - self.time_s, time_s
+        elapsed_s, self.time_s = max(time_s - self.time_s, 0.01), time_s
         angles = facing_from_rotation(camera.rotation @ rotation_from_facing(seen.angles))
         range_m = math.hypot(*seen.position)
         if seen.likelihood is None:
@@ -70,7 +74,21 @@ class _Head:
         self.angles = np.array([*self.filter.mode, angles[2]])
         self.angle_covariance = np.diag([*seen.angle_sd**2, min(seen.angle_sd) ** 2])
         self.angle_covariance[:2, :2] += self.filter.covariance
-        self.features = gaze_features(self.filter.mode - self.to_camera, seen.gaze_cues)
+        self._smooth_iris(seen.gaze_cues, camera, elapsed_s)
+        from_mesh = seen.likelihood is None
+        self.sight = np.concatenate([self.filter.mode - self.to_camera, self._iris, [from_mesh]])
+
+    def _smooth_iris(self, cues: Floats, camera: Pose, elapsed_s: float) -> None:
+        right, down, trust = cues.tolist() if len(cues) == 3 else (0.0, 0.0, 0.0)
+        roll = math.atan2(camera.rotation[2, 1], camera.rotation[2, 2])
+        cos, sin = math.cos(roll), math.sin(roll)
+        level = np.array([cos * right - sin * down, sin * right + cos * down])
+        fresh = -math.expm1(-elapsed_s / IRIS_SMOOTHING_S)
+        kept = self._iris[2]
+        self._iris[:2] += (level - self._iris[:2]) * fresh * trust / max(trust, kept, 1e-6)
+        self._iris[2] += (trust - kept) * (
+            fresh if trust > kept else -math.expm1(-elapsed_s / IRIS_MEMORY_S)
+        )
 
 
 class HeadEstimator:
@@ -80,7 +98,7 @@ class HeadEstimator:
         self.calibration = self._population = GazeCalibration()
         self.instructor = InstructorChoice()
         self._heads: dict[int, _Head] = {}
-        self._history: deque[_Moment] = deque()
+        self._history: deque[_Moment] = deque(maxlen=MAX_MOMENTS)
         self._person = self.instructor.person
         self._time_s = -math.inf
 
@@ -97,12 +115,12 @@ class HeadEstimator:
             self._history.clear()
         self._time_s = time_s
         self._heads = {f: h for f, h in self._heads.items() if time_s - h.time_s <= RESTART_AFTER_S}
+        observations = [seen for seen in observations if seen.is_sound()]
         for seen in observations:
             self._heads.setdefault(seen.face, _Head()).update(seen, camera, camera_sd_rad, time_s)
         positions = {seen.face: self._heads[seen.face].position for seen in observations}
         self.instructor.update(positions, camera, time_s)
         if self.instructor.person != self._person:
-            self._person = self.instructor.person
             self.start_anew(self._population)
         self._remember(time_s)
         return [self._estimate(seen, time_s) for seen in observations]
@@ -113,18 +131,26 @@ class HeadEstimator:
         self._history.clear()
 
     def look(
-        self, point: Floats, start_s: float, end_s: float, face: int | None = None
+        self, point: Floats, start_s: float, end_s: float, face: int = 0, probability: float = 1.0
     ) -> Look | None:
         """The instructor's look at ``point``, or None if they were not seen in that time."""
         moments = [
             moment
             for moment in self._history
-            if start_s - 1e-6 <= moment.time_s <= end_s + 1e-6 and face in (None, moment.face)
+            if start_s - 1e-6 <= moment.time_s <= end_s + 1e-6 and face in (0, moment.face)
         ]
-        if not moments:
+        if not (moments and np.isfinite(point).all() and probability > 0):
             return None
         gazes = [facing_from_direction(point - m.position) - m.to_camera for m in moments]
-        return Look(np.median([m.features for m in moments], 0), np.median(gazes, 0))
+        return Look(
+            sight=np.median([moment.sight for moment in moments], 0).round(5).tolist(),
+            gaze=np.median(gazes, 0).round(5).tolist(),
+            probability=min(probability, 1.0),
+        )
+
+    def sight(self, face: int) -> Floats:
+        """What the gaze of a face in view was last predicted from; see ``gaze_model``."""
+        return self._heads[face].sight
 
     def likelihood_surface(self, face: int, axes: Floats) -> Floats:
         """The newest likelihood (pitch, yaw) of a face, on evenly spaced ``axes`` (2, N)."""
@@ -133,9 +159,7 @@ class HeadEstimator:
     def _remember(self, time_s: float) -> None:
         face = self.instructor.face
         if face in self._heads and (head := self._heads[face]).time_s == time_s:
-            self._history.append(
-                _Moment(time_s, face, head.position, head.to_camera, head.features)
-            )
+            self._history.append(_Moment(time_s, face, head.position, head.to_camera, head.sight))
         while self._history and self._history[0].time_s < time_s - HISTORY_S:
             self._history.popleft()
 
@@ -143,7 +167,7 @@ class HeadEstimator:
         head = self._heads[seen.face]
         instructor = seen.face == self.instructor.face
         calibration = self.calibration if instructor else self._population
-        gaze, variances = calibration.predict(head.features)
+        gaze, variances = calibration.predict(head.sight)
         return HeadEstimate(
             time_s=time_s,
             face=seen.face,

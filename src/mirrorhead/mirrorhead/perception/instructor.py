@@ -26,6 +26,7 @@ class InstructorChoice:
         self.face = 0  # Ids start at 1.
         self.person = 0
         self.pinned = False  # While true, the role does not pass to such a person.
+        self.locked = False  # While true, it passes only to a new track at the same place.
         self._place = np.zeros(3)
         self._axis = np.zeros(3)
         self._seen_s = -math.inf
@@ -46,14 +47,14 @@ class InstructorChoice:
         nearest = min(allowed, key=ranges.__getitem__)
         if self.face not in positions:
             self._replace(nearest, positions, camera, time_s)
-        elif ranges[nearest] > MUCH_NEARER * ranges[self.face]:
+        elif self.locked or ranges[nearest] > MUCH_NEARER * ranges[self.face]:
             self._nearest_s = time_s
         elif time_s - self._nearest_s > PATIENCE_S:
             self.choose(nearest, time_s)
         if self.face in positions:
             self._place, self._axis = positions[self.face], camera.rotation[:, 0]
             self._seen_s = time_s
-            self._others = set(positions) - {self.face}
+            self._others = (set(positions) | set(sorted(self._others)[-20:])) - {self.face}
 
     def _replace(
         self, nearest: int, positions: Mapping[int, Floats], camera: Pose, time_s: float
@@ -63,5 +64,7 @@ class InstructorChoice:
         looking_away = camera.rotation[:, 0] @ self._axis < math.cos(LOOKING_AWAY_RAD)
         if returned:
             self.choose(min(returned, key=moved_m.__getitem__), time_s)
+        elif self.locked and self.face:
+            return
         elif abs(time_s - self._seen_s) > (PATIENCE_LOOKING_AWAY_S if looking_away else PATIENCE_S):
             self.choose(nearest, time_s)

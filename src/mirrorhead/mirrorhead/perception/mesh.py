@@ -7,7 +7,6 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from scipy.special import expit
 
 from mirrorhead.arrays import Floats, Ints, Pixels
 from mirrorhead.files.stored import Stored
@@ -55,8 +54,13 @@ class Mesh:
 
     @property
     def rotation(self) -> Floats:
-        """The face frame in the camera's body frame."""
-        return self.view.rotation @ self._fit[0]
+        """The face frame in the view's body frame."""
+        return self._fit[0]
+
+    @property
+    def scale(self) -> float:
+        """The view's units per metre."""
+        return self._fit[1]
 
     @property
     def position(self) -> Floats:
@@ -65,15 +69,18 @@ class Mesh:
         depth = 1 / (scale * self.view.reach) + rotation[0] @ _centred_face()[SELLION]
         return ray * depth
 
-    def next_view(self) -> View:
-        """The view in which this face is centred and its eyes are level."""
-        flat = self.points[:, :2].T.copy()
-        low, high = flat.min(1), flat.max(1)
-        across, down = flat[:, LEFT_EYE_OUTER] - flat[:, RIGHT_EYE_OUTER]
-        view = self.view
-        reach = view.reach * MARGIN * float((high - low).max()) / 2
-        roll = view.roll_rad + math.atan2(down, across)
-        return View(view.camera, view.rays((low + high) / 2), roll, reach)
+    def centred(self) -> "Mesh":
+        """The same face in the view where it is in the middle, with its eyes level."""
+        flat = self.points.T[:2].copy()
+        (left, top), (right, bottom) = flat.min(1).tolist(), flat.max(1).tolist()
+        across, down = (flat[:, LEFT_EYE_OUTER] - flat[:, RIGHT_EYE_OUTER]).tolist()
+        middle = np.array([(left + right) / 2, (top + bottom) / 2, 0.0])
+        size, roll = MARGIN * max(right - left, bottom - top) / 2, math.atan2(down, across)
+        old = self.view
+        view = View(old.camera, old.rays(middle[:2]), old.roll_rad + roll, old.reach * size)
+        cos, sin = math.cos(roll) / size, math.sin(roll) / size
+        turn = np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1 / size]])
+        return Mesh(view, self.points @ turn - middle @ turn, self.presence)
 
     @cached_property
     def _fit(self) -> tuple[Floats, float]:
@@ -90,6 +97,11 @@ class Mesh:
         )
 
 
+def turn_between(first: Floats, second: Floats) -> float:
+    """The angle between the directions that two face frames point in."""
+    return math.acos(min(max(float(first[:, 0] @ second[:, 0]), -1.0), 1.0))
+
+
 class MeshNetwork:
     def __init__(self) -> None:
         self._network = Network("face_landmark.tflite")
@@ -102,4 +114,4 @@ class MeshNetwork:
         points = landmarks.reshape(-1, 3).astype(np.float64) * (2 / side) - (1, 1, 0)
         if mirrored:
             points = points[_mirror()] * (-1, 1, 1)
-        return Mesh(view, points, float(expit(logit[0])))
+        return Mesh(view, points, 0.5 + math.tanh(logit[0] / 2) / 2)

@@ -34,10 +34,12 @@ class PoseFilter:
         self.axes = likelihood.peak[:, None] + _OFFSETS
         self._velocity = np.zeros(2)
         self._time_s = time_s
-        self._settle(np.multiply.outer([0.5, 0.5], _FLAT * likelihood.on_grid(self.axes, _WIDTHS)))
+        self._settle(
+            np.multiply.outer([0.5, 0.5], _FLAT * likelihood.on_grid(self.axes, _WIDTHS) + 1e-300)
+        )
 
     def update(self, likelihood: Likelihood, time_s: float) -> None:
-        elapsed_s = max(time_s - self._time_s, 1e-3)
+        elapsed_s = max(time_s - self._time_s, 0.01)
         self._time_s = time_s
         before = self.mode
         prior = self._predict(elapsed_s)

@@ -10,9 +10,10 @@ from mirrorhead.geometry.camera import CameraModel
 from mirrorhead.perception.calibration import GazeCalibration
 from mirrorhead.perception.estimate import HeadEstimate
 from mirrorhead.perception.estimator import HeadEstimator
+from mirrorhead.perception.mesh_pipeline import MeshPipeline
 from mirrorhead.perception.observation import FaceObservation
 from mirrorhead.perception.sources import PHOTO_SUFFIXES, VIDEO_SUFFIXES, Frame, is_camera
-from mirrorhead.perception.tracker import FaceTracker
+from mirrorhead.perception.tracker import FaceTracker, Pipeline, faces_in_photo
 
 WEBCAM_HFOV_RAD = math.radians(70)
 WEBCAM_SIZES = {(320, 240), (640, 360), (640, 480), (1280, 720), (1920, 1080)}
@@ -36,26 +37,26 @@ class PoseReader:
 
     def __init__(
         self,
-        tracker: FaceTracker | None = None,
+        pipeline: Pipeline | None = None,
         calibration: GazeCalibration | None = None,
         hfov_rad: float | None = None,
     ) -> None:
-        self._tracker = tracker or FaceTracker()
+        self._pipeline = pipeline or MeshPipeline()
         self._calibration = calibration or GazeCalibration()
         self._hfov_rad = hfov_rad
 
     def photo(self, frame: Frame) -> PosedFrame:
         webcam = frame.pixels.shape[1::-1] in WEBCAM_SIZES
         camera = self._camera(frame, WEBCAM_HFOV_RAD if webcam else PORTRAIT_HFOV_RAD)
-        faces = self._tracker.photo(frame.pixels, camera)
+        faces = faces_in_photo(self._pipeline, frame.pixels, camera)
         return PosedFrame(frame, camera, faces, self._estimator().update(faces, 0.0))
 
     def video(self, frames: Iterator[Frame]) -> Iterator[PosedFrame]:
-        self._tracker.reset()
+        tracker = FaceTracker(self._pipeline)
         estimator = self._estimator()
         for frame in frames:
             camera = self._camera(frame, WEBCAM_HFOV_RAD)
-            faces = self._tracker.update(frame.pixels, camera, frame.time_s)
+            faces = tracker.update(frame.pixels, camera, frame.time_s)
             yield PosedFrame(frame, camera, faces, estimator.update(faces, frame.time_s))
 
     def _camera(self, frame: Frame, assumed_rad: float) -> CameraModel:

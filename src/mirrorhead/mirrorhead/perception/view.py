@@ -1,6 +1,7 @@
 """A small virtual camera aimed at one face, which undoes perspective, distortion and roll."""
 
 import math
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
@@ -10,6 +11,16 @@ import numpy as np
 from mirrorhead.arrays import Floats, Pixels
 from mirrorhead.geometry.camera import CameraModel
 from mirrorhead.geometry.rotations import rotation_from_angles
+
+
+@dataclass(frozen=True)
+class Square:
+    """A part of an image, in pixels."""
+
+    centre: Floats
+    side_px: float
+    roll_rad: float = 0.0  # clockwise
+
 
 # Within a view, x runs right and y runs down, each from -1 to 1.
 _CORNERS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]], np.float32)
@@ -28,19 +39,30 @@ class View:
         )
 
     @classmethod
-    def around(cls, camera: CameraModel, centre: Floats, side_px: float, roll_rad: float) -> Self:
-        """The view of a square of the image; positive roll is clockwise."""
-        axis, below = camera.rays(np.array([centre, centre + np.array([0.0, 1.0])]))
-        return cls(camera, axis, roll_rad, float(np.linalg.norm(below - axis)) * side_px / 2)
+    def around(cls, camera: CameraModel, square: Square, margin: float = 1.0) -> Self:
+        axis, below = camera.rays(square.centre + np.array([[0.0, 0.0], [0.0, 1.0]]))
+        return cls(
+            camera, axis, square.roll_rad, math.dist(axis, below) * square.side_px * margin / 2
+        )
+
+    @property
+    def axis(self) -> Floats:
+        return self.rotation[:, 0]
+
+    @property
+    def square(self) -> Square:
+        return Square(self._corners.mean(0), self.side_px, self.roll_rad)
+
+    def moved(self, step: Floats) -> "View":
+        return View(self.camera, self.axis + step, self.roll_rad, self.reach)
+
+    def offset_to(self, other: "View") -> float:
+        """The distance between the centres, in halves of the larger view's side."""
+        return math.dist(self.axis, other.axis) / max(self.reach, other.reach)
 
     def rays(self, points: Floats) -> Floats:
         """Directions (..., 3), in the real camera's frame, of points (..., 2) of the view."""
         return self.rotation[:, 0] - points @ (self.reach * self.rotation[:, 1:].T)
-
-    def points(self, directions: Floats) -> Floats:
-        """The inverse of ``rays``."""
-        local = directions @ self.rotation
-        return local[..., 1:] / (local[..., :1] * -self.reach)
 
     def pixels(self, points: Floats) -> Floats:
         """Where points (N, 2) of the view are in the real image."""

@@ -47,9 +47,11 @@ def _observation(face: Face) -> FaceObservation:
         range_error=face.range_error,
         angles=face.angles.astype(np.float64),
         angle_sd=face.angle_sd.astype(np.float64),
-        likelihood=np.asarray(face.likelihood).reshape(side, side) if side else None,
+        likelihood=np.asarray(face.likelihood[: side * side]).reshape(side, side)
+        if side > 1
+        else None,
         gaze_cues=np.asarray(face.gaze_cues, np.float64),
         eyes_open=face.eyes_open,
         box=face.box,
-        landmarks=np.asarray(face.landmarks).reshape(-1, 2),
+        landmarks=np.asarray(face.landmarks)[: len(face.landmarks) // 2 * 2].reshape(-1, 2),
     )

@@ -1,5 +1,6 @@
 """Head estimates as ``head_poses`` messages, and back."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,6 +14,9 @@ from mirrorhead.geometry.facing import direction_from_facing, facing_from_direct
 from mirrorhead.perception.estimate import HeadEstimate
 from mirrorhead_nodes.messages.stamps import seconds_from_stamp
 
+# Straight up or down, yaw and roll are one turn.
+_REGULAR_RAD = np.array([math.inf, 1.57, math.inf])
+
 
 def head_poses_message(
     estimates: Sequence[HeadEstimate], header: Header, instructor_name: str = ""
@@ -23,8 +27,9 @@ def head_poses_message(
 
 
 def estimates_from_message(message: HeadPoses) -> list[HeadEstimate]:
+    """Poses with values that are not finite, or absurdly large, are left out."""
     time_s = seconds_from_stamp(message.header.stamp)
-    return [_estimate(pose, time_s) for pose in message.poses]
+    return [_estimate(pose, time_s) for pose in message.poses if _is_sound(pose)]
 
 
 def pose_message(position: Floats, angles: Floats) -> Pose:
@@ -53,11 +58,22 @@ def _head_pose(estimate: HeadEstimate) -> HeadPose:
     return message
 
 
+def _is_sound(message: HeadPose) -> bool:
+    point, turn, gaze = message.pose.pose.position, message.pose.pose.orientation, message.gaze
+    numbers = (
+        *(point.x, point.y, point.z, turn.x, turn.y, turn.z, turn.w, gaze.x, gaze.y, gaze.z),
+        *(message.eyes_open, message.gain_sd),
+        *message.pose.covariance.tolist(),
+        *message.gaze_covariance.tolist(),
+    )
+    return math.hypot(*numbers) < 1e6
+
+
 def _estimate(message: HeadPose, time_s: float) -> HeadEstimate:
     point, turn, gaze = message.pose.pose.position, message.pose.pose.orientation, message.gaze
     angles = facing_from_quaternion(turn.x, turn.y, turn.z, turn.w)
     covariance = np.reshape(message.pose.covariance, (6, 6))
-    to_angles = np.linalg.inv(turn_axes(angles))
+    to_angles = np.linalg.inv(turn_axes(np.clip(angles, -_REGULAR_RAD, _REGULAR_RAD)))
     return HeadEstimate(
         time_s=time_s,
         face=message.face,

@@ -4,16 +4,22 @@ The portable environment's ``cv_bridge`` ignores row padding and lacks YUYV, so 
 """
 
 import array
+import io
 import math
 
 import cv2
 import numpy as np
+import PIL.Image
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
 
 from mirrorhead.arrays import Pixels
 from mirrorhead.errors import MirrorheadError
 from mirrorhead.geometry.camera import CameraModel
+from mirrorhead.geometry.kinematics import Pose
+
+MIN_SIDE, MAX_SIDE = 2, 8192
+OPTICAL_TO_BODY = np.array([[0.0, 0.0, 1.0], [-1.0, 0.0, 0.0], [0.0, -1.0, 0.0]])
 
 # Channels, bytes per channel, and the conversion to BGR. OpenCV names a Bayer pattern by its
 # second row, and ROS by its first.
@@ -61,10 +67,8 @@ def pixels_from_message(message: Image | CompressedImage) -> Pixels:
     """BGR pixels, which may share the message's memory. Raises MirrorheadError if malformed."""
     data = np.frombuffer(message.data, np.uint8)
     if isinstance(message, CompressedImage):
-        decoded = cv2.imdecode(data, cv2.IMREAD_COLOR) if data.size else None
-        if decoded is None:
-            raise MirrorheadError(f"cannot decode a compressed image ({message.format!r})")
-        return decoded
+        return _decoded(data, message.format)
+    _check_size(message.width, message.height)
     if message.encoding.lower() not in ENCODINGS:
         known = ", ".join(ENCODINGS)
         raise MirrorheadError(f"cannot read the image encoding {message.encoding!r}; use {known}")
@@ -81,6 +85,26 @@ def pixels_from_message(message: Image | CompressedImage) -> Pixels:
     high_byte = 0 if message.is_bigendian else depth - 1
     pixels = samples.reshape(height, width, channels, depth)[..., high_byte]
     return np.ascontiguousarray(pixels) if conversion is None else cv2.cvtColor(pixels, conversion)
+
+
+def _decoded(data: Pixels, described: str) -> Pixels:
+    # Pillow reads the size from the header alone, before anything large is unpacked.
+    try:
+        with PIL.Image.open(io.BytesIO(data.data), formats=("JPEG", "PNG", "TIFF")) as header:
+            _check_size(*header.size)
+        pixels = cv2.imdecode(data, cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION)
+    except (OSError, ValueError, PIL.Image.DecompressionBombError):
+        pixels = None
+    if pixels is None:
+        raise MirrorheadError(f"cannot decode a compressed image of format {described!r:.60}")
+    return pixels
+
+
+def _check_size(width: int, height: int) -> None:
+    if not MIN_SIDE <= min(width, height) <= max(width, height) <= MAX_SIDE:
+        raise MirrorheadError(
+            f"an image is {width}x{height}; each side must have {MIN_SIDE} to {MAX_SIDE} pixels"
+        )
 
 
 def camera_info_message(camera: CameraModel, header: Header) -> CameraInfo:
@@ -100,7 +124,7 @@ def camera_info_message(camera: CameraModel, header: Header) -> CameraInfo:
 def camera_from_message(message: CameraInfo) -> CameraModel | None:
     """The raw image's model, or None for an uncalibrated camera, whose matrices are zero."""
     fx, _, cx, _, fy, cy = message.k[:6].tolist()
-    if not (fx > 0 and fy > 0 and message.width and message.height):
+    if not (1 < fx < 1e6 and 1 < fy < 1e6 and message.width and message.height):
         return None
     if not all(map(math.isfinite, (fx, fy, cx, cy, *message.d))):
         return None
@@ -115,3 +139,13 @@ def camera_from_message(message: CameraInfo) -> CameraModel | None:
         distortion=tuple(message.d),
         fisheye=message.distortion_model in ("equidistant", "fisheye"),
     )
+
+
+def right_camera_pose(left: CameraInfo, right: CameraInfo) -> Pose | None:
+    """The right camera's body frame in the left one's, if the two were calibrated as a pair."""
+    if not (right.p[0] > 0 and right.p[3] < 0 and np.isfinite([*left.r, *right.r]).all()):
+        return None
+    # Each R turns its camera's optical frame into a frame whose x axis is the baseline.
+    from_rectified = OPTICAL_TO_BODY @ left.r.reshape(3, 3).T
+    rotation = from_rectified @ right.r.reshape(3, 3) @ OPTICAL_TO_BODY.T
+    return Pose(from_rectified[:, 0] * -right.p[3] / right.p[0], rotation)

@@ -29,12 +29,22 @@ if TYPE_CHECKING:
     help="The camera's horizontal field of view.  [default: from EXIF, or assumed]",
 )
 @click.option("--instructor", help="Use this person's stored gaze calibration.")
+@click.option(
+    "--method",
+    type=click.Choice(["mesh", "paper"]),
+    default="mesh",
+    show_default=True,
+    help="`paper` is skin tone and an ellipsoid: far less accurate, but it needs no download.",
+)
+@click.option("--appearance-model", type=Path, help="A file from `mirrorhead appearance train`.")
 def command(
     inputs: tuple[str, ...],
     table: Path | None,
     annotate: Path | None,
     hfov_deg: float | None,
     instructor: str | None,
+    method: str,
+    appearance_model: Path | None,
 ) -> None:
     """Estimate head pose and gaze in photos, folders, videos or a camera.
 
@@ -43,17 +53,21 @@ def command(
     """
     from tqdm import tqdm
 
-    from mirrorhead.perception.calibration import GazeCalibration
+    from mirrorhead.perception.calibration import GazeCalibration, Looks, calibration_path
+    from mirrorhead.perception.pipelines import load_pipeline
     from mirrorhead.perception.pose_output import COLUMNS, annotated_paths, table_rows
     from mirrorhead.perception.recordings import PoseReader, list_sources
 
     sources = list_sources(inputs)
     copies = annotated_paths(sources, annotate) if annotate else [None] * len(sources)
     _refuse_to_overwrite(sources, [table, *copies])
-    calibration = GazeCalibration.load(instructor) if instructor else GazeCalibration()
-    if instructor and not calibration.looks:
+    if instructor and not calibration_path(instructor).exists():
         raise MirrorheadError(f"{instructor} has no calibration; run `mirrorhead calibrate`")
-    reader = PoseReader(None, calibration, math.radians(hfov_deg) if hfov_deg else None)
+    reader = PoseReader(
+        load_pipeline(method, appearance_model),
+        GazeCalibration(Looks.load(calibration_path(instructor)) if instructor else None),
+        math.radians(hfov_deg) if hfov_deg else None,
+    )
 
     frames = with_faces = unreadable = 0
     with ExitStack() as stack:
