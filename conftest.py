@@ -2,6 +2,7 @@
 
 import os
 import uuid
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -39,6 +40,12 @@ def data():
 @pytest.fixture(scope="session")
 def config():
     return ROOT / "config"
+
+
+@pytest.fixture
+def cleanup():
+    with ExitStack() as stack:
+        yield stack
 
 
 @pytest.fixture

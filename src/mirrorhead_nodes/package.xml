@@ -12,7 +12,6 @@
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>mirrorhead</exec_depend>
   <exec_depend>mirrorhead_msgs</exec_depend>
-  <exec_depend>python3-pil.imagetk</exec_depend>
   <exec_depend>python3-tk</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
@@ -20,7 +19,9 @@
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
+  <exec_depend>tf2_msgs</exec_depend>
   <exec_depend>trajectory_msgs</exec_depend>
+  <exec_depend>visualization_msgs</exec_depend>
   <test_depend>domain_coordinator</test_depend>
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-pytest</test_depend>

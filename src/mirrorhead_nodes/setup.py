@@ -23,6 +23,9 @@ setup(
             "head_pose_estimator = mirrorhead_nodes.head_pose_estimator:HeadPoseEstimator.main",
             "imitation_planner = mirrorhead_nodes.imitation_planner:ImitationPlanner.main",
             "goal_recognizer = mirrorhead_nodes.goal_recognizer:GoalRecognizer.main",
+            "window = mirrorhead_nodes.window:Window.main",
+            "visualizer = mirrorhead_nodes.visualizer:Visualizer.main",
+            "hri_bridge = mirrorhead_nodes.hri_bridge:HriBridge.main",
             "head_driver = mirrorhead_nodes.head_driver:HeadDriver.main",
         ],
         "mirrorhead.head_backends": [

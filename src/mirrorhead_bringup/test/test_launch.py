@@ -1,8 +1,9 @@
 """The scenarios under the real launch files. Run by `colcon test` or `launch_test` on Jazzy."""
 
-import runpy
+import sys
 import tempfile
 import unittest
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -15,20 +16,22 @@ from launch.actions import IncludeLaunchDescription  # noqa: E402
 from mirrorhead_bringup import graph  # noqa: E402
 from mirrorhead_nodes.hosting import Host  # noqa: E402
 
-SCENARIOS = runpy.run_path(str(Path(__file__).with_name("scenarios.py")))["SCENARIOS"]
+sys.path.append(str(Path(__file__).parent))  # launch_test reads no pytest settings.
+from scenarios import SCENARIOS  # noqa: E402
 
 
 @pytest.mark.launch_test
 @launch_testing.parametrize("name", list(SCENARIOS))
 def generate_test_description(name):
-    folder = tempfile.TemporaryDirectory()
-    scenario = SCENARIOS[name](Path(folder.name))
+    cleanup = ExitStack()
+    folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
+    scenario = SCENARIOS[name](folder, cleanup)
     launch_file = graph.CONFIG.parent / "launch" / scenario.launch_file
     actions = [
         IncludeLaunchDescription(str(launch_file), launch_arguments=scenario.arguments.items()),
         launch_testing.actions.ReadyToTest(),
     ]
-    return LaunchDescription(actions), {"scenario": scenario, "folder": folder}
+    return LaunchDescription(actions), {"scenario": scenario, "cleanup": cleanup}
 
 
 class TestRunning(unittest.TestCase):
@@ -39,5 +42,6 @@ class TestRunning(unittest.TestCase):
 
 @launch_testing.post_shutdown_test()
 class TestShutdown(unittest.TestCase):
-    def test_exit_codes(self, proc_info):
+    def test_exit_codes(self, proc_info, cleanup):
+        cleanup.close()
         launch_testing.asserts.assertExitCodes(proc_info)

@@ -1,9 +1,17 @@
+import math
+from functools import partial
+
 import numpy as np
 import pytest
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from mirrorhead.geometry.camera import CameraModel
+from mirrorhead.heads.description import HeadDescription
+from mirrorhead_bringup import graph
 from mirrorhead_bringup.running import run_simulation
+from mirrorhead_nodes.head_contract import check_contract
+from mirrorhead_nodes.head_driver import HeadDriver
+from mirrorhead_sim.simulator import Simulator
 
 pytestmark = pytest.mark.gazebo
 
@@ -34,7 +42,17 @@ def test_gazebo_renders_what_the_kinematics_predict_also_in_motion():
         ]
         return np.abs(errors)
 
-    others = {"face_detector", "head_pose_estimator", "imitation_planner"}
+    others = {"face_detector", "head_pose_estimator", "imitation_planner", "goal_recognizer"}
     errors = run_simulation(script, without=others)
     assert len(errors) > 30
     assert np.median(errors) < 2
+
+
+def test_the_gazebo_head_keeps_the_contract_of_every_back_end(host):
+    def idle(stage):
+        yield from stage.wait(math.inf)
+
+    world = {"head": str(graph.GAZEBO_HEAD), "scene": str(graph.DEFAULT_SCENE)}
+    host.add(partial(Simulator, idle), world)
+    host.add(HeadDriver, {"head": world["head"], "use_sim_time": True})
+    check_contract(host, HeadDescription.load(graph.GAZEBO_HEAD))

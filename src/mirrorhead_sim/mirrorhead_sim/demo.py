@@ -1,4 +1,4 @@
-"""The demo: gaze-following trials, scored against the truth and written up as a report."""
+"""The demo: gaze-following trials and a gesture lesson, scored and written up as a report."""
 
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ from sensor_msgs.msg import Image
 from mirrorhead.files.atomic import check_writable
 from mirrorhead_nodes.messages.images import pixels_from_message
 from mirrorhead_nodes.messages.stamps import seconds_from_stamp
+from mirrorhead_sim.lesson import Lesson, gesture_lesson
 from mirrorhead_sim.simulator import Simulator
 from mirrorhead_sim.stage import Stage, Steps
 from mirrorhead_sim.trials import Trial, gaze_trial, summarize
@@ -36,27 +37,38 @@ class Demo(Simulator):
             "surface", seconds_from_stamp(image.header.stamp), pixels_from_message(image)
         )
 
+    def _start_filming(self) -> None:
+        film = self.stage.film
+        film.rolling = True
+        self.link.on_image("overview", lambda time_s, rgb: film.add("overview", time_s, rgb))
+
+    def _stop_filming(self) -> None:
+        self.stage.film.rolling = False
+        self.link.stop_images("overview")
+
     def _play(self, stage: Stage) -> Steps[None]:
         _say("The robot looks for the instructor")
         yield from stage.mutual_gaze(0.2, timeout_s=60)
-        self.link.on_image("overview", lambda time_s, rgb: stage.film.add("overview", time_s, rgb))
+        self._start_filming()
         trials = []
         for number in range(1, self._trials + 1):
-            stage.film.rolling = number <= FILMED_TRIALS
             trials.append((yield from gaze_trial(stage)))
             _say(f"Trial {number} of {self._trials}: {_describe(trials[-1])}")
-            if number == FILMED_TRIALS:
-                self.link.stop_images("overview")
-        self._write_report(trials)
+            if number == min(FILMED_TRIALS, self._trials):
+                self._stop_filming()
+        lesson = yield from gesture_lesson(stage, _say, self._start_filming)
+        self._write_report(trials, lesson)
 
-    def _write_report(self, trials: list[Trial]) -> None:
+    def _write_report(self, trials: list[Trial], lesson: Lesson) -> None:
         # Matplotlib takes a second to import, which the start need not wait for.
         from mirrorhead_sim.report.page import headline, write_report
 
         summary = summarize(trials) | self.load()
         self.stop_gazebo()
-        write_report(self._folder, self.stage, self.head, self.seed, trials, summary)
-        _say("".join(f"\n  {label:<22}{value}" for label, value in headline(trials, summary)))
+        write_report(self._folder, self.stage, self.head, self.seed, trials, lesson, summary)
+        _say(
+            "".join(f"\n  {label:<22}{value}" for label, value in headline(trials, lesson, summary))
+        )
         _say(f"\nReport: {self._folder / 'report.html'}")
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from rclpy.node import Node
 
 from mirrorhead.arrays import Floats
+from mirrorhead.errors import MirrorheadError
 from mirrorhead.geometry.kinematics import HeadKinematics, Pose
 from mirrorhead.geometry.rotations import angle_between
 from mirrorhead_sim.film import Film
@@ -94,6 +95,16 @@ class Stage:
                 return False
             yield
         return True
+
+    def call(
+        self, service_type: type, name: str, request: Any, timeout_s: float = 20.0
+    ) -> Steps[Any]:
+        client = self.node.create_client(service_type, name)
+        if (yield from self.until(client.service_is_ready, timeout_s)):
+            reply = client.call_async(request)
+            if (yield from self.until(reply.done, timeout_s)):
+                return reply.result()
+        raise MirrorheadError(f"{name} did not answer within {timeout_s:g} simulated seconds")
 
     def mutual_gaze(self, duration_s: float = 0.6, timeout_s: float = 15.0) -> Steps[bool]:
         """Look at the robot, and wait until it has looked back for ``duration_s``."""

@@ -29,7 +29,7 @@ class Section(BaseModel):
             return given
         matched = {}
         for key, value in given.items():
-            name = _plain(key)
+            name = plain_key(key)
             if name in matched:
                 raise ValueError(f"{name!r} is given twice")
             if name not in cls.model_fields and cls.model_config["extra"] == "forbid":
@@ -68,13 +68,13 @@ def _explain(problem: Any) -> str:
     return f"{problem['msg']}, got {problem['input']!r:.60}".replace("Tuple", "List")
 
 
-def _plain(key: object) -> str:
+def plain_key(key: object) -> str:
     return str(key).strip().lower().replace("-", "_").replace(" ", "_")
 
 
 class _UnknownKey(ValueError):
     def __init__(self, key: str, known: list[str]) -> None:
-        close = difflib.get_close_matches(_plain(key), known, n=1)
+        close = difflib.get_close_matches(plain_key(key), known, n=1)
         hint = f"did you mean {close[0]!r}?" if close else f"the keys here are {', '.join(known)}"
         super().__init__(f"unknown key; {hint}")
         self.key = key
@@ -104,7 +104,7 @@ class _Reader:
         return self._convert(root, ())
 
     def line_of(self, place: Place) -> int | None:
-        key = tuple(map(_plain, place))
+        key = tuple(map(plain_key, place))
         while key and key not in self._lines:
             key = key[:-1]
         return self._lines.get(key)
@@ -134,6 +134,6 @@ class _Reader:
             if key.value == "<<" and isinstance(value, yaml.MappingNode):
                 merged = self._convert(value, (*place, "<<"))
             else:
-                self._lines[*place, _plain(key.value)] = line
-                own[key.value] = self._convert(value, (*place, _plain(key.value)))
+                self._lines[*place, plain_key(key.value)] = line
+                own[key.value] = self._convert(value, (*place, plain_key(key.value)))
         return merged | own

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 
 from mirrorhead.attention.scene_file import ELSEWHERE, ROBOT
 from mirrorhead_nodes.messages.stamps import seconds_from_stamp
+from mirrorhead_sim.lesson import Lesson
 from mirrorhead_sim.stage import Stage
 from mirrorhead_sim.trials import Trial
 from mirrorhead_sim.world import target_colour
@@ -46,6 +47,42 @@ def probability_chart(stage: Stage, trials: list[Trial], start_s: float, end_s: 
     axes.set_yticks(0.4 - np.arange(len(shown)), [name[:16] for name in shown])
     axes.tick_params(axis="y", length=0)
     axes.spines[["top", "right", "left"]].set_visible(False)
+    return _data_url(figure)
+
+
+@mpl.rc_context(PLAIN_TEXT)
+def lesson_chart(lesson: Lesson) -> str:
+    figure = Figure(figsize=(12, 3.4), layout="constrained")
+    paths, posterior, plane = figure.subplots(1, 3)
+    for number, path in enumerate(lesson.demonstrations):
+        paths.plot(*np.degrees(path).T, color="0.7", label=None if number else "demonstrations")
+    for path, label in ((lesson.repeat, "done again"), (lesson.performed, "the robot's head")):
+        if path is not None:
+            paths.plot(*np.degrees(path).T, lw=2, label=label)
+    paths.set(title="The movements", xlabel="yaw (°)", ylabel="pitch (°)")
+    paths.set_aspect("equal", "datalim")
+    paths.invert_yaxis()
+
+    readings = lesson.readings
+    times_s = [seconds_from_stamp(reading.header.stamp) for reading in readings]
+    for column, name in enumerate(readings[0].names):
+        posterior.plot(times_s, [reading.probabilities[column] for reading in readings], label=name)
+    posterior.plot(times_s, [reading.unknown for reading in readings], "0.6", label="unknown")
+    posterior.set(title="Recognition", xlabel="simulated time (s)", ylabel="probability")
+
+    # PB vectors can be compared only within one network.
+    network = next(goal.network for goal in lesson.known if goal.name == lesson.taught)
+    seen = np.array([r.pb[:2] for r in readings if r.under_way and r.network == network])
+    if seen.size:
+        plane.plot(*seen.T, ".-", lw=0.5, label="while it was done again")
+    for goal in lesson.known:
+        if goal.network == network:
+            plane.plot(*goal.pb[:2], "k*", ms=11)
+            plane.annotate(goal.name, goal.pb[:2], xytext=(7, 5), textcoords="offset points")
+    plane.set(title="The PB plane", xlabel="PB 1", ylabel="PB 2", xlim=(0, 1), ylim=(0, 1))
+    for axes in (paths, posterior, plane):
+        if axes.get_legend_handles_labels()[0]:
+            axes.legend(fontsize=8)
     return _data_url(figure)
 
 
