@@ -44,7 +44,10 @@ class HeadPoseEstimator(MirrorheadNode):
         self._learning = self.parameter(
             "learn", True, "Refine the calibration from confirmed looks", on_change=self._set_learn
         )
-        self._estimator = HeadEstimator()
+        assume = self.parameter(
+            "assume_mutual_gaze", True, "An uncalibrated person who faces the camera looks at it"
+        )
+        self._estimator = HeadEstimator(assume_mutual_gaze=assume)
         self._lock(
             self.parameter(
                 "lock_instructor", False, "Pass the role to nobody else", on_change=self._lock
@@ -209,7 +212,7 @@ class HeadPoseEstimator(MirrorheadNode):
             self._apply()
 
     def _apply(self) -> None:
-        self._estimator.calibration = GazeCalibration(self._memory.value)
+        self._estimator.recalibrate(self._memory.value)
 
 
 def _point(point: Point) -> Floats:

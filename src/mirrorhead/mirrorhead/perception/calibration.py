@@ -1,6 +1,7 @@
 """One person's gaze: Bayesian regression on their looks, with the population as the prior."""
 
 import math
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated
@@ -53,7 +54,14 @@ def calibration_path(instructor: str) -> Path:
 
 
 class GazeCalibration:
-    def __init__(self, looks: Looks | None = None, model: GazeModel | None = None) -> None:
+    """``assumed`` looks count like the others, but are not for keeping."""
+
+    def __init__(
+        self,
+        looks: Looks | None = None,
+        model: GazeModel | None = None,
+        assumed: Sequence[Look] = (),
+    ) -> None:
         self.looks = looks or Looks()
         self._model = model = model or population_model()
         self._prior = np.array([[0.0, 1.0, 1.0]] * 2)
@@ -62,8 +70,8 @@ class GazeCalibration:
         )
         self._weights, self._covariance = self._prior, np.linalg.inv(self._prior_precision)
         self._scatter_scale = np.ones(2)
-        if self.looks.looks:
-            self._learn()
+        if self.looks.looks or assumed:
+            self._learn([*self.looks.looks, *assumed])
 
     def predict(self, sight: Floats) -> tuple[Floats, Floats]:
         """The gaze and its variances, which grow along a turn because its gain is uncertain."""
@@ -80,9 +88,8 @@ class GazeCalibration:
     def _unsure(self, terms: Floats) -> Floats:
         return np.einsum("...ai,aij,...aj->...a", terms, self._covariance, terms)
 
-    def _learn(self) -> None:
+    def _learn(self, looks: list[Look]) -> None:
         """Weigh each look by the chance that it is true, judged by the prior and the others."""
-        looks = self.looks.looks
         sights, gazes = np.array([x.sight for x in looks]), np.array([x.gaze for x in looks])
         claimed = np.minimum([look.probability for look in looks], MAX_PROBABILITY)
         terms = self._model.terms(sights)

@@ -11,8 +11,9 @@ from mirrorhead.arrays import Floats
 from mirrorhead.geometry.face_frame import facing_from_rotation, rotation_from_facing
 from mirrorhead.geometry.facing import facing_from_direction
 from mirrorhead.geometry.kinematics import Pose
-from mirrorhead.perception.calibration import GazeCalibration, Look
+from mirrorhead.perception.calibration import GazeCalibration, Look, Looks
 from mirrorhead.perception.estimate import HeadEstimate
+from mirrorhead.perception.gaze_model import FROM_MESH, HEAD
 from mirrorhead.perception.instructor import InstructorChoice
 from mirrorhead.perception.likelihood import GaussianLikelihood, Likelihood, SurfaceLikelihood
 from mirrorhead.perception.observation import FaceObservation
@@ -22,6 +23,8 @@ FIXED_CAMERA = Pose(np.zeros(3), np.eye(3))
 
 HISTORY_S = 15.0
 MAX_MOMENTS = 2000
+FACING_RAD = math.radians(11)
+ASSUMED_LOOKS = 8
 RESTART_AFTER_S = 0.5
 RANGE_SMOOTHING_S = 0.15
 SIDEWAYS_SD_M = 0.005
@@ -74,6 +77,7 @@ class _Head:
         self.angles = np.array([*self.filter.mode, angles[2]])
         self.angle_covariance = np.diag([*seen.angle_sd**2, min(seen.angle_sd) ** 2])
         self.angle_covariance[:2, :2] += self.filter.covariance
+        self.eyes_open = seen.eyes_open
         self._smooth_iris(seen.gaze_cues, camera, elapsed_s)
         from_mesh = seen.likelihood is None
         self.sight = np.concatenate([self.filter.mode - self.to_camera, self._iris, [from_mesh]])
@@ -92,10 +96,16 @@ class _Head:
 
 
 class HeadEstimator:
-    """Filters every face, picks the instructor, and applies ``calibration`` to the instructor."""
+    """Filters every face, picks the instructor, and applies ``calibration`` to the instructor.
 
-    def __init__(self) -> None:
+    Faces and lighting shift the uncalibrated gaze by up to 15 degrees. With ``assume_mutual_gaze``,
+    an instructor who first rests facing the camera is taken to look at it, until real looks tell.
+    """
+
+    def __init__(self, *, assume_mutual_gaze: bool = False) -> None:
         self.calibration = self._population = GazeCalibration()
+        self._assuming = assume_mutual_gaze
+        self._assumed: list[Look] = []
         self.instructor = InstructorChoice()
         self._heads: dict[int, _Head] = {}
         self._history: deque[_Moment] = deque(maxlen=MAX_MOMENTS)
@@ -129,6 +139,11 @@ class HeadEstimator:
         """Take the instructor for another person, to whom earlier looks do not belong."""
         self.calibration, self._person = calibration, self.instructor.person
         self._history.clear()
+        self._assumed = []
+
+    def recalibrate(self, looks: Looks) -> None:
+        """Use these looks for the same person."""
+        self.calibration = GazeCalibration(looks, assumed=self._assumed[: _room_to_assume(looks)])
 
     def look(
         self, point: Floats, start_s: float, end_s: float, face: int = 0, probability: float = 1.0
@@ -160,8 +175,16 @@ class HeadEstimator:
         face = self.instructor.face
         if face in self._heads and (head := self._heads[face]).time_s == time_s:
             self._history.append(_Moment(time_s, face, head.position, head.to_camera, head.sight))
+            if self._assuming and len(self._assumed) < _room_to_assume(self.calibration.looks):
+                self._assume_mutual_gaze(head)
         while self._history and self._history[0].time_s < time_s - HISTORY_S:
             self._history.popleft()
+
+    def _assume_mutual_gaze(self, head: _Head) -> None:
+        facing = math.hypot(*head.sight[HEAD]) < FACING_RAD and head.sight[FROM_MESH]
+        if facing and head.filter.turning < 0.6 and head.eyes_open > 0.5:
+            self._assumed.append(Look(sight=head.sight.tolist(), gaze=(0, 0), probability=0.9))
+            self.recalibrate(self.calibration.looks)
 
     def _estimate(self, seen: FaceObservation, time_s: float) -> HeadEstimate:
         head = self._heads[seen.face]
@@ -181,3 +204,10 @@ class HeadEstimator:
             eyes_open=seen.eyes_open,
             gain_sd=calibration.gain_sd,
         )
+
+
+def _room_to_assume(looks: Looks) -> int:
+    """Each real look replaces an assumed one, and one that a user gave replaces them all."""
+    if len(looks.looks) >= ASSUMED_LOOKS or any(look.probability == 1 for look in looks.looks):
+        return 0
+    return ASSUMED_LOOKS - len(looks.looks)

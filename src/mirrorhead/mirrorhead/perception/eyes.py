@@ -40,10 +40,11 @@ def eye_patches(mesh: Mesh, grey: Floats) -> Floats:
 def find_irises(patches: Floats) -> tuple[Floats, Floats]:
     """Each iris's offset (right, down) from the middle of its eye in metres, and its contrast."""
     smooth = np.array([cv2.GaussianBlur(patch, (7, 7), 1.3) for patch in patches])
-    around = np.array([cv2.GaussianBlur(patch, (15, 15), 3.0) for patch in patches])
+    around = np.array([cv2.GaussianBlur(patch, (17, 11), 3.5, sigmaY=2.1) for patch in patches])
     gap = SCLERA_STEPS
     flanks = (smooth[..., : -2 * gap] + smooth[..., 2 * gap :]) / 2 - smooth[..., gap:-gap]
-    # Darker than its own surroundings, so that the skin's tone does not matter.
+    # Darker than its surroundings, and most of all than the whites beside it,
+    # so that the skin's tone does not matter.
     darkness = (np.maximum(around - smooth, 1e-4) * _WINDOW).reshape(2, -1)
     weights = np.square(darkness * darkness * darkness)
     weights /= weights.sum(1, keepdims=True)
