@@ -68,6 +68,8 @@ class Terminal:
             while not self._unplugged.is_set():
                 due_s = self._next_piece_s()
                 wait_s = due_s - self.now_s() - OVERSLEEP_S if self.now_s() > alert_until_s else 0.0
+                if wait_s <= 0:  # The kernel may need this core to deliver the bytes.
+                    os.sched_yield()
                 readable = select.select([ours], [], [], max(wait_s, 0.0))[0]
                 now_s = self.now_s()
                 with self.lock:
