@@ -10,7 +10,7 @@ from typing import Any
 from mirrorhead.attention.scene import Scene
 from mirrorhead.errors import FileError
 from mirrorhead.study import recorded
-from mirrorhead.study.bag import BagReader
+from mirrorhead.study.bag_reader import BagReader
 from mirrorhead.study.design import Study
 from mirrorhead.study.provenance import restore_instructor
 from mirrorhead_bringup import graph
@@ -58,7 +58,7 @@ def replaying(
     """
     bag = BagReader(recording)
     needed = IMAGES if from_images else FACES
-    if not any(topic.name == needed for topic, _, _ in bag):
+    if not any(bag.messages([needed])):
         raise FileError(recording, f"holds no {needed}" + "; record with --images" * from_images)
     options = {
         "recording": str(recording),

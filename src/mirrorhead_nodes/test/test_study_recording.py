@@ -5,6 +5,7 @@ import pytest
 from geometry_msgs.msg import Vector3
 from hypothesis import given
 from hypothesis import strategies as st
+from mcap.reader import make_reader
 from mirrorhead_msgs.msg import HeadPose, HeadPoses
 from rclpy.serialization import serialize_message
 from sensor_msgs.msg import JointState
@@ -65,12 +66,13 @@ def record(folder, stamps_s, arrivals_s, **provenance):
 
 
 TIMES_S = 100 + np.arange(60) / 10
+FOOTER_BYTES = 37
 
 
 def test_a_file_cut_anywhere_keeps_its_whole_chunks(tmp_path):
     whole = record(tmp_path / "run", TIMES_S, TIMES_S + 0.03).read_bytes()
     counts = []
-    for size in range(0, len(whole), 37):
+    for size in range(0, len(whole) - FOOTER_BYTES, 37):
         (tmp_path / "cut.mcap").write_bytes(whole[:size] + bytes(size % 2 * 4096))
         try:
             session = read_session(tmp_path / "cut.mcap")
@@ -83,6 +85,16 @@ def test_a_file_cut_anywhere_keeps_its_whole_chunks(tmp_path):
         assert "cut short" in session.notes[-1]
     assert counts == sorted(counts)
     assert set(counts) == set(range(0, 61, 10))
+
+
+def test_damage_costs_only_its_own_chunk(tmp_path):
+    path = record(tmp_path / "run", TIMES_S, TIMES_S)
+    with path.open("r+b") as file:
+        file.seek(make_reader(file).get_summary().chunk_indexes[2].chunk_start_offset + 90)
+        file.write(b"damage")
+    session = read_session(path)
+    assert session.frames["time_s"] == pytest.approx(np.delete(TIMES_S, slice(20, 30)))
+    assert "damaged" in session.notes[-1]
 
 
 @pytest.mark.parametrize("stamps_s", [TIMES_S + 5000, TIMES_S % 2], ids=["offset", "looping"])

@@ -2,7 +2,6 @@
 
 import json
 import os
-import struct
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -11,19 +10,13 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from mcap.data_stream import ReadDataStream
-from mcap.exceptions import McapError
-from mcap.records import Channel, Footer, Message, Metadata, Schema
-from mcap.stream_reader import StreamReader, read_magic
 from mcap.writer import Writer
-from zstandard import ZstdError
 
 from mirrorhead.errors import FileError
 from mirrorhead.files.atomic import write_text
 
 FORMAT_VERSION = 1
 PROVENANCE = "mirrorhead"
-MAX_RECORD_BYTES = 2**28
 
 # The version that rosbag2 assumes for the channels of a file that it did not write itself.
 ROSBAG2_VERSION = 8
@@ -84,10 +77,11 @@ class BagWriter:
         self._counts[channel] += 1
         self._first_ns, self._last_ns = min(self._first_ns, time_ns), max(self._last_ns, time_ns)
 
-    def flush(self) -> None:
+    def flush(self, *, to_disk: bool = True) -> None:
         with self._naming_the_file():
             self._mcap.flush()
-            os.fsync(self._file.fileno())
+            if to_disk:
+                os.fsync(self._file.fileno())
 
     def close(self) -> None:
         with self._naming_the_file(), self._file:
@@ -146,72 +140,3 @@ class BagWriter:
             yield
         except OSError as error:
             raise FileError(self.path, f"cannot be written: {error.strerror}") from error
-
-
-class BagReader:
-    """Reads from the start and needs no index, so a file that a crash cut short reads too.
-
-    Attributes:
-        provenance: What the recorder noted; empty for a bag of `ros2 bag record`.
-        complete: After a whole pass, whether the file had its proper end.
-    """
-
-    def __init__(self, path: Path) -> None:
-        self.path = _mcap_file(path)
-        self.provenance: dict[str, Any] = {}
-        self.complete = False
-        try:
-            with self.path.open("rb") as file:
-                read_magic(ReadDataStream(file))
-        except OSError as error:
-            raise FileError(self.path, f"cannot be read: {error.strerror}") from error
-        except (McapError, struct.error) as error:
-            raise FileError(self.path, "is not an MCAP recording") from error
-        next(iter(self), None)
-        if (version := self.provenance.get("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
-            raise FileError(
-                path, f"has format version {version}, and this Mirrorhead reads {FORMAT_VERSION}"
-            )
-
-    def __iter__(self) -> Iterator[tuple[Topic, int, bytes]]:
-        """Each message's topic, time of arrival in nanoseconds, and serialised form."""
-        schemas: dict[int, Schema] = {}
-        topics: dict[int, Topic] = {}
-        for record in self._records():
-            if isinstance(record, Message):
-                if topic := topics.get(record.channel_id):
-                    yield topic, record.log_time, record.data
-            elif isinstance(record, Schema):
-                schemas[record.id] = record
-            elif isinstance(record, Channel) and (schema := schemas.get(record.schema_id)):
-                about = record.metadata
-                topics[record.id] = Topic(
-                    record.topic,
-                    schema.name,
-                    schema.data.decode(errors="replace"),
-                    about.get("topic_type_hash", ""),
-                    "durability: 1" in about.get("offered_qos_profiles", ""),
-                )
-
-    def _records(self) -> Iterator[Any]:
-        with self.path.open("rb") as file:
-            reader = StreamReader(file, validate_crcs=True, record_size_limit=MAX_RECORD_BYTES)
-            try:
-                for record in reader.records:
-                    if isinstance(record, Metadata) and record.name == PROVENANCE:
-                        self.provenance = {k: json.loads(v) for k, v in record.metadata.items()}
-                    self.complete = isinstance(record, Footer)
-                    yield record
-            except (McapError, ZstdError, struct.error, ValueError, MemoryError, OverflowError):
-                self.complete = False
-
-
-def is_recording(path: Path) -> bool:
-    return path.is_dir() or path.suffix.lower() == ".mcap"
-
-
-def _mcap_file(path: Path) -> Path:
-    files = sorted(path.glob("*.mcap")) if path.is_dir() else [path]
-    if len(files) != 1:
-        raise FileError(path, f"should hold one .mcap file, and holds {len(files)}")
-    return files[0]

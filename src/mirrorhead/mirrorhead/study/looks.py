@@ -19,7 +19,7 @@ SPEED_WINDOW_S = 0.2
 MIN_REST_S = 0.06
 # A rest that creeps further than this may pass from one target to the next.
 DRIFT_RAD = math.radians(8)
-END_WINDOW_S = 0.4
+END_WINDOW_S = 0.8
 # A gap this short, with one target on both sides, leaves no time to turn the head away and back.
 BRIDGED_S = 0.9
 
@@ -56,8 +56,13 @@ class Trace:
         sums = np.add.reduceat(np.concatenate([values, values[:1]]), self.rests.ravel())[::2]
         return (sums.T / np.diff(self.rests)[:, 0]).T.astype(float)
 
-    def looks(self, agent: str, targets: Sequence[str], confidences: Floats) -> list[Look]:
-        """From a target for each rest. Rests on one target, with no turn away between, are one."""
+    def looks(
+        self, agent: str, targets: Sequence[str], confidences: Floats, gains: Floats
+    ) -> list[Look]:
+        """From a target for each rest. Rests on one target, with no turn away between, are one.
+
+        ``gains`` are by how much the two angles exaggerate a turn.
+        """
         groups: list[list[int]] = []
         for index in range(len(self.rests)):
             if index and targets[index] == targets[index - 1] and self._stays(index):
@@ -66,14 +71,15 @@ class Trace:
                 groups.append([index])
         looks: list[Look] = []
         for group in groups:
-            first, last = group[0], group[-1]
-            onset_s, onset_seen = self._edge(first, -1)
-            offset_s, offset_seen = self._edge(last, 1)
+            onset_s, onset_seen = self._edge(group, -1, gains)
+            offset_s, offset_seen = self._edge(group, 1, gains)
             onset_s = max(onset_s, looks[-1].offset_s) if looks else onset_s
             lengths = self.rests[group, 1] - self.rests[group, 0]
             confidence = float(confidences[group] @ lengths / lengths.sum())
             looks.append(
-                Look(agent, targets[first], onset_s, offset_s, confidence, onset_seen, offset_seen)
+                Look(
+                    agent, targets[group[0]], onset_s, offset_s, confidence, onset_seen, offset_seen
+                )
             )
         return looks
 
@@ -112,24 +118,25 @@ class Trace:
         bridged = np.diff(self.times_s[last : first + 1]).max() < BRIDGED_S
         return bool(bridged and strayed < 2 * EDGE_RAD)
 
-    def _edge(self, index: int, side: int) -> tuple[float, bool]:
-        """Walk back (-1) or on (1) from a rest, at most halfway to the next, until the turn."""
-        start, end = self.rests[index]
-        run_start, run_end = self._run_of(start)
-        if side > 0:
-            inner, last = np.arange(start, end)[::-1], run_end - 1
-            neighbour = self.rests[index + 1, 0] if index + 1 < len(self.rests) else run_end
-            outer = np.arange(end - 1, min(neighbour, last) + 1)
-        else:
-            inner, last = np.arange(start, end), run_start
+    def _edge(self, group: list[int], side: int, gains: Floats) -> tuple[float, bool]:
+        """Walk back (-1) or on (1) from a group of rests, as far as the next, to the turn."""
+        index = group[0] if side < 0 else group[-1]
+        own = np.arange(self.rests[group[0], 0], self.rests[group[-1], 1])[::-side]
+        run_start, run_end = self._run_of(own[0])
+        if side < 0:
             neighbour = self.rests[index - 1, 1] - 1 if index else -1
-            outer = np.arange(start, max(neighbour, last) - 1, -1)
-        near = inner[np.abs(self.times_s[inner] - self.times_s[inner[0]]) <= END_WINDOW_S]
-        away = np.linalg.norm(self.angles[outer] - self.angles[near].mean(axis=0), axis=1)
-        times_s = self.times_s[outer]
+            outer = np.arange(own[0], max(neighbour, run_start) - 1, -1)
+        else:
+            neighbour = self.rests[index + 1, 0] if index + 1 < len(self.rests) else run_end
+            outer = np.arange(own[0], min(neighbour, run_end - 1) + 1)
+        near = own[np.abs(self.times_s[own] - self.times_s[own[0]]) <= END_WINDOW_S]
+        offsets = (self.angles[outer] - np.median(self.angles[near], axis=0)) / gains
+        # Only the way along the turn counts, so that neither noise nor an overshoot moves an edge.
+        farthest = offsets[np.hypot(*offsets.T).argmax()]
+        away, times_s = offsets @ farthest / (math.hypot(*farthest) or 1), self.times_s[outer]
         if crossed := int(np.argmax(away > EDGE_RAD)):
             pair = slice(crossed - 1, crossed + 1)
             return float(np.interp(EDGE_RAD, away[pair], times_s[pair])), True
         if outer[-1] == neighbour:
             return float(times_s[0] + times_s[-1]) / 2, True
-        return float(times_s[-1]), False
+        return (float(times_s[0]), True) if away[0] > EDGE_RAD else (float(times_s[-1]), False)

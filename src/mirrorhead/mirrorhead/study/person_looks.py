@@ -4,6 +4,7 @@ A gaze estimate has a gain and a bias that differ from person to person. Afterwa
 they can be fitted to all of a session's looks at once.
 """
 
+import itertools
 import math
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +13,7 @@ import numpy as np
 from scipy.special import logsumexp, softmax
 
 from mirrorhead.arrays import Floats
-from mirrorhead.attention.reading import AIM_SD_RAD, AXIS_GAIN_SD, BIAS_SD_RAD, MAX_GAP_S
+from mirrorhead.attention.reading import AIM_SD_RAD, MAX_GAP_S
 from mirrorhead.attention.scene import Scene
 from mirrorhead.attention.scene_file import ELSEWHERE, ROBOT
 from mirrorhead.geometry.facing import facing_from_direction
@@ -22,9 +23,13 @@ from mirrorhead.study.session import Session
 
 ROBOT_SHARE, ELSEWHERE_SHARE = 0.35, 0.1
 ELSEWHERE_AREA_RAD2 = math.radians(140) * math.radians(90)
-LOOK_GAIN_SD = 0.07
+# How habits differ between people: yaw and pitch, where two are given.
+PITCH_GAIN_SD = 0.25
+BIAS_SD_RAD = np.radians([5, 10])
+# How one person's looks differ from each other.
+LOOK_GAIN_SD = np.array([0.08, 0.13])
 MAX_FITTED_RESTS = 300
-FIT_STEPS = 15
+FIT_STEPS = 10
 FIT_STARTS = (0.0, -1.5, 1.5)
 BLOCK = 1000
 
@@ -55,7 +60,8 @@ def person_looks(session: Session) -> list[Look]:
         posterior = softmax(block.log_joint(habit), axis=1)
         targets += [block.names[best] for best in posterior.argmax(axis=1)]
         confidences += posterior.max(axis=1).tolist()
-    return trace.looks(PERSON, targets, np.array(confidences))
+    gains = 1 + habit[0] * np.median(gain_sds) + np.array([0, habit[1] * PITCH_GAIN_SD])
+    return trace.looks(PERSON, targets, np.array(confidences), gains.clip(0.5, 2))
 
 
 @dataclass(frozen=True)
@@ -76,7 +82,7 @@ class _Rests:
         turns = _wrapped(directions - directions[:, -1:])
         effects = np.zeros((*turns.shape, 4))
         effects[..., 0] = turns * gain_sds[:, None, None]
-        effects[..., 1, 1] = turns[..., 1] * AXIS_GAIN_SD * math.sqrt(2)
+        effects[..., 1, 1] = turns[..., 1] * PITCH_GAIN_SD
         effects[..., 2:] = BIAS_SD_RAD * np.eye(2)
         saliency = np.array([target.saliency for target in scene.targets.values()])
         prior = [
@@ -96,11 +102,11 @@ class _Rests:
         return np.column_stack([listed, elsewhere]) + self.log_prior
 
     def fit_habit(self) -> Floats:
-        """The most probable habit, by expectation-maximisation from several gains."""
+        """The most probable habit, by expectation-maximisation from several starts."""
         effects, misses = self.effects / self.sds[..., None], self.misses / self.sds
         fits = []
-        for gain in FIT_STARTS:
-            habit = np.array([gain, 0, 0, 0])
+        for gain, pitch_bias in itertools.product(FIT_STARTS, repeat=2):
+            habit = np.array([gain, 0, 0, pitch_bias])
             for _ in range(FIT_STEPS):
                 shares = softmax(self.log_joint(habit), axis=1)[:, :-1, None, None]
                 weighted = (shares * effects).reshape(-1, 4).T

@@ -15,7 +15,8 @@ from mirrorhead.errors import FileError
 from mirrorhead.geometry.facing import facing_from_direction
 from mirrorhead.heads.description import HeadDescription
 from mirrorhead.study import cdr
-from mirrorhead.study.bag import BagReader, Topic
+from mirrorhead.study.bag import Topic
+from mirrorhead.study.bag_reader import BagReader
 from mirrorhead.study.markers import Marker
 from mirrorhead.study.session import FRAME, JOINTS, Session, Table
 
@@ -65,7 +66,9 @@ def read_session(
     if not any(scene.targets for _, scene in session.scenes):
         notes.append("It has no targets; give --scene to code looks at objects.")
     if not bag.complete:
-        notes.append(f"It is cut short or damaged; it was read up to {session.span_s[1]:.1f} s.")
+        notes.append(
+            f"It is cut short or damaged; what could be read ends at {session.span_s[1]:.1f} s."
+        )
     return session
 
 
@@ -75,9 +78,8 @@ def read_markers(path: Path) -> list[Marker]:
 
 
 def first_scene(bag: BagReader) -> Scene:
-    for topic, _, data in bag:
-        if topic.name == SCENE:
-            return _scene(cdr.row(next(cdr.decode(topic.type, topic.definition, [data]))[1], 0))
+    for topic, _, data in bag.messages([SCENE]):
+        return _scene(cdr.row(next(cdr.decode(topic.type, topic.definition, [data]))[1], 0))
     return Scene()
 
 
@@ -107,15 +109,14 @@ def _batches(bag: BagReader, names: Collection[str]) -> Iterator[tuple[str, Floa
         except (ValueError, RecursionError) as error:
             raise FileError(bag.path, f"a message on {name} is damaged: {error}") from error
 
-    for topic, time_ns, data in bag:
-        if topic.name in names:
-            _, times_ns, messages = waiting.get(topic.name) or waiting.setdefault(
-                topic.name, (topic, [], [])
-            )
-            times_ns.append(time_ns)
-            messages.append(data)
-            if len(messages) == BATCH:
-                yield from decoded(topic.name)
+    for topic, time_ns, data in bag.messages(names):
+        if topic.name not in waiting:
+            waiting[topic.name] = topic, [], []
+        _, times_ns, messages = waiting[topic.name]
+        times_ns.append(time_ns)
+        messages.append(data)
+        if len(messages) == BATCH:
+            yield from decoded(topic.name)
     for name in list(waiting):
         yield from decoded(name)
 

@@ -39,4 +39,4 @@ def robot_looks(session: Session) -> list[Look]:
         posterior = softmax(-(np.append(errors, ELSEWHERE_SDS) ** 2) / 2)
         targets.append(names[posterior.argmax()])
         confidences.append(posterior.max())
-    return trace.looks(ROBOT, targets, np.array(confidences))
+    return trace.looks(ROBOT, targets, np.array(confidences), np.ones(2))

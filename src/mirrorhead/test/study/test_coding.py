@@ -147,7 +147,7 @@ def test_looks_are_in_order_and_inside_the_data(steps):
     times_s, yaws = np.cumsum(np.reshape(steps, (-1, 2)), axis=0).T
     trace = Trace(times_s, np.column_stack([yaws, 0 * yaws]), 0.4)
     names = [str(round(yaw, 1)) for yaw in trace.angles[trace.rests[:, 0], 0]]
-    looks = trace.looks("person", names, np.ones(len(names)))
+    looks = trace.looks("person", names, np.ones(len(names)), np.ones(2))
     edges_s = [edge for look in looks for edge in (look.onset_s, look.offset_s)]
     assert edges_s == sorted(edges_s)
     assert all(times_s[0] <= edge <= times_s[-1] for edge in edges_s)

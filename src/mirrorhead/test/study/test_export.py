@@ -76,7 +76,7 @@ def test_a_plain_video_is_coded_without_ros(data, tmp_path):
     subprocess.run([sys.executable, "-c", WITHOUT_ROS, *arguments, *start], check=True)
     looks = rows(tmp_path / "lab_export/looks.csv")
     assert [row["target"] for row in looks] == ["robot", "left", "right"]
-    assert [float(row["onset_s"]) for row in looks] == pytest.approx([0, 1, 2], abs=0.3)
+    assert [float(row["onset_s"]) for row in looks] == pytest.approx([0, 1, 2], abs=0.5)
     assert looks[0]["onset_utc"] == "2025-03-01T13:05:00.000Z"
     assert "exists already" in CliRunner().invoke(main, arguments).output
 

@@ -14,7 +14,8 @@ from sensor_msgs.msg import CameraInfo, CompressedImage
 
 from mirrorhead.errors import FileError
 from mirrorhead.study import recorded
-from mirrorhead.study.bag import BagReader, Topic
+from mirrorhead.study.bag import Topic
+from mirrorhead.study.bag_reader import BagReader
 from mirrorhead_nodes.messages.study import described_topic
 from mirrorhead_nodes.study.recorder import (
     CAMERA_INFO,
@@ -54,7 +55,8 @@ class Replayer(Recorder):
         self._clock_publisher = self.create_publisher(Clock, "/clock", 1)
         self.create_subscription(HeadPoses, "head_poses", self.on_poses, RELIABLE)
         estimator = self._bag.provenance.get("parameters", {}).get(ESTIMATOR, {})
-        self._keeps_face = estimator.get("lock_instructor", False) and not from_images
+        locked = estimator.get("lock_instructor") and not from_images
+        self._locked_face = _first_instructor(self._bag) if locked else None
         self._time_ns = 0
         self.frames = 0
 
@@ -69,7 +71,7 @@ class Replayer(Recorder):
         yield from self.until(self._inputs[self._frames].get_subscription_count, ANSWER_TIMEOUT_S)
         assert self.tape
         started_s = None
-        for topic, time_ns, data in self._bag:
+        for topic, time_ns, data in self._bag.messages():
             self._time_ns = time_ns
             if self._paced:
                 started_s = started_s or time.monotonic() - self._time_ns * 1e-9
@@ -100,13 +102,19 @@ class Replayer(Recorder):
                 self.frames += yield from self.until(
                     lambda: self.poses is not before, FRAME_TIMEOUT_S
                 )
-        elif topic.name == recorded.POSES and self._keeps_face:
-            yield from self._choose_as_recorded(deserialize_message(data, HeadPoses))
+                yield from self._choose_as_recorded()
 
-    def _choose_as_recorded(self, original: HeadPoses) -> Steps[None]:
+    def _choose_as_recorded(self) -> Steps[None]:
         """The operator may have locked the study to a face other than the nearest."""
-        if self.poses and self.poses.header.stamp == original.header.stamp:
-            chosen = [{p.face for p in m.poses if p.instructor} for m in (original, self.poses)]
-            for face in chosen[0] - chosen[1]:
-                request = SetInstructor.Request(name=original.instructor_name, face=face)
-                yield from self.call(SetInstructor, f"{ESTIMATOR}/set_instructor", request)
+        for pose in self.poses.poses if self.poses else ():
+            if pose.face == self._locked_face:
+                self._locked_face = None
+                if not pose.instructor:
+                    name = self._bag.provenance["instructor"]
+                    request = SetInstructor.Request(name=name, face=pose.face)
+                    yield from self.call(SetInstructor, f"{ESTIMATOR}/set_instructor", request)
+
+
+def _first_instructor(bag: BagReader) -> int | None:
+    frames = (deserialize_message(data, HeadPoses) for *_, data in bag.messages([recorded.POSES]))
+    return next((pose.face for frame in frames for pose in frame.poses if pose.instructor), None)

@@ -1,6 +1,5 @@
 """The node that takes over a running stack for one participant's study, and records it."""
 
-import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -29,6 +28,7 @@ from mirrorhead_nodes.study.scripted import ANSWER_TIMEOUT_S, Steps
 DIRECTED = "directed"
 PERIOD_S = 0.005
 SILENCE_S = 3.0
+STALL_S = 0.1
 
 
 class StudyRunner(Recorder):
@@ -54,7 +54,7 @@ class StudyRunner(Recorder):
         self._scene: Scene | None = None
         self._settings_before: dict[str, dict[str, Any]] = {}
         self._attention = Attention()
-        self._posed_s = self._planned_s = time.monotonic()
+        self._stepped_s = self._without_images_s = self._without_planner_s = 0.0
         self._markers = self.create_publisher(StudyMarker, "study/markers", RELIABLE)
         self.create_subscription(SceneMessage, "scene", self._on_scene, LATCHED)
         self.create_subscription(Attention, "attention", self._on_attention, RELIABLE)
@@ -77,7 +77,7 @@ class StudyRunner(Recorder):
         yield from self._hand_back()
 
     def on_poses(self, message: HeadPoses) -> None:
-        self.poses, self._posed_s = message, time.monotonic()
+        self.poses, self._without_images_s = message, 0.0
 
     def _prepare(self) -> Steps[bool]:
         if not (yield from self.attach()):
@@ -118,6 +118,7 @@ class StudyRunner(Recorder):
         while True:
             if self.stopping and not conductor.finished:
                 conductor.operate(self.now_s(), "stop")
+            self._count_silence()
             if trouble := self._trouble():
                 conductor.pause(trouble)
             for marker in conductor.step(self.now_s()):
@@ -130,11 +131,17 @@ class StudyRunner(Recorder):
             yield
         self.stop_recording()
 
+    def _count_silence(self) -> None:
+        """A stall of this process is not a silence of the others."""
+        now_s = self.now_s()
+        elapsed_s, self._stepped_s = min(max(now_s - self._stepped_s, 0.0), STALL_S), now_s
+        self._without_images_s += elapsed_s
+        self._without_planner_s += elapsed_s
+
     def _trouble(self) -> str:
-        now_s = time.monotonic()
-        if now_s - self._posed_s > SILENCE_S:
+        if self._without_images_s > SILENCE_S:
             return "no images arrive"
-        if now_s - self._planned_s > SILENCE_S:
+        if self._without_planner_s > SILENCE_S:
             return "the planner is silent"
         if self._attention.mode != DIRECTED:
             return f"the planner has left the study: run `mirrorhead mode {DIRECTED}`"
@@ -174,7 +181,7 @@ class StudyRunner(Recorder):
 
     def _on_attention(self, message: Attention) -> None:
         is_new = message.header.stamp != self._attention.header.stamp
-        self._attention, self._planned_s = message, time.monotonic()
+        self._attention, self._without_planner_s = message, 0.0
         if self.conductor and is_new and message.proposed not in ("", ROBOT):
             point = message.proposed_point
             self.conductor.see(

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 
-from mirrorhead.errors import FileError, MirrorheadError
+from mirrorhead.errors import FileError
 from mirrorhead.study.bag import BagWriter, Topic
 
 FLUSH_PERIOD_S = 0.5
@@ -49,7 +49,7 @@ class Tape:
             with closing(self._bag):
                 while self._write_until(time.monotonic() + FLUSH_PERIOD_S):
                     self._bag.flush()
-        except (MirrorheadError, ValueError) as error:
+        except Exception as error:
             self._failure = error
 
     def _write_until(self, deadline_s: float) -> bool:

@@ -46,7 +46,7 @@ def command(
     """Code the looks in a recording or a video, as CSV tables and a timeline."""
     from mirrorhead.attention.scene import Scene
     from mirrorhead.heads.description import HeadDescription
-    from mirrorhead.study.bag import is_recording
+    from mirrorhead.study.bag_reader import is_recording
     from mirrorhead.study.export import check_folder, export
     from mirrorhead.study.recorded import read_session
 

@@ -1,0 +1,1 @@
+"""Coding looks, response delay, replay and export."""
