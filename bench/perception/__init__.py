@@ -1,1 +1,1 @@
-"""`./run bench perception`."""
+"""Head pose and gaze: accuracy, error bars, steadiness and speed."""

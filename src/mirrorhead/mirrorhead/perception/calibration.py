@@ -75,9 +75,8 @@ class GazeCalibration:
 
     def predict(self, sight: Floats) -> tuple[Floats, Floats]:
         """The gaze and its variances, which grow along a turn because its gain is uncertain."""
-        terms = self._model.terms(sight)
-        scatter = self._scatter_scale * self._model.scatter_variances(sight, terms)
-        return (terms * self._weights).sum(-1), self._unsure(terms) + scatter
+        terms, scatter = self._model.terms(sight)
+        return (terms * self._weights).sum(-1), self._unsure(terms) + self._scatter_scale * scatter
 
     @cached_property
     def gain_sd(self) -> float:
@@ -92,8 +91,7 @@ class GazeCalibration:
         """Weigh each look by the chance that it is true, judged by the prior and the others."""
         sights, gazes = np.array([x.sight for x in looks]), np.array([x.gaze for x in looks])
         claimed = np.minimum([look.probability for look in looks], MAX_PROBABILITY)
-        terms = self._model.terms(sights)
-        usual_scatter = self._model.scatter_variances(sights, terms)
+        terms, usual_scatter = self._model.terms(sights)
         prior_evidence = np.einsum("aij,aj->ai", self._prior_precision, self._prior)
         precisions = np.zeros_like(gazes)
         for _ in range(ROUNDS):

@@ -59,7 +59,7 @@ class EllipsoidModel(Stored):
         mirror[_INSIDE] = np.arange(_INSIDE.sum())
         values = np.concatenate([features, features[:, mirror[:, ::-1][_INSIDE]]])
         poses = np.concatenate([poses, poses * (-1, 1)])
-        points = np.concatenate([_points_seen(*pose) for pose in poses.round(2).tolist()])
+        points = np.concatenate([points_seen(*pose) for pose in poses.round(2).tolist()])
         values = values.reshape(-1, FEATURES).T
         # A point that was never seen keeps the features' overall mean of 0 and variance of 1.
         counts = np.bincount(points, minlength=POINTS) + 3
@@ -80,13 +80,13 @@ class EllipsoidModel(Stored):
     def mean_face(self, yaw: float, pitch: float) -> Pixels:
         """The brightness that the model expects at a pose, as a small grey image."""
         picture = np.full((SIDE, SIDE), 128.0)
-        picture[_INSIDE] += 70 * np.array(self.means)[_points_seen(yaw, pitch), 0]
+        picture[_INSIDE] += 70 * np.array(self.means)[points_seen(yaw, pitch), 0]
         return np.clip(picture, 0, 255).astype(np.uint8)
 
     @cached_property
     def _coefficients(self) -> Floats:
         """Each pose's log-likelihood is linear in the features and their squares."""
-        points = np.array([_points_seen(yaw, pitch) for pitch in AXES[1] for yaw in AXES[0]])
+        points = np.array([points_seen(yaw, pitch) for pitch in AXES[1] for yaw in AXES[0]])
         means = np.array(self.means, np.float32)[points].reshape(len(points), -1)
         precisions = np.array(self.sds, np.float32)[points].reshape(len(points), -1) ** -2
         constants = (np.log(precisions) - means**2 * precisions).sum(1) / 2
@@ -103,7 +103,7 @@ def _surface() -> Floats:
 
 
 @cache
-def _points_seen(yaw: float, pitch: float) -> Ints:
+def points_seen(yaw: float, pitch: float) -> Ints:
     """The surface point that each pixel shows."""
     left, up = _ACROSS[_INSIDE] / RADII[1], -_DOWN[_INSIDE] / RADII[2]
     towards_camera = np.column_stack([np.sqrt(1 - left**2 - up**2), left, up])

@@ -20,6 +20,7 @@ from mirrorhead.perception.observation import FaceObservation
 from mirrorhead.perception.pose_filter import PoseFilter
 
 FIXED_CAMERA = Pose(np.zeros(3), np.eye(3))
+_DIAGONAL = np.eye(2)
 
 HISTORY_S = 15.0
 MAX_MOMENTS = 2000
@@ -71,11 +72,12 @@ class _Head:
         ray = camera.rotation @ seen.position / range_m
         self.position = camera.position + ray * self.range_m
         self.to_camera = facing_from_direction(-ray)
-        self.position_covariance = np.outer(ray, ray * (seen.range_error * self.range_m) ** 2)
+        self.position_covariance = ray[:, None] * (ray * (seen.range_error * self.range_m) ** 2)
         self.position_covariance.flat[::4] += SIDEWAYS_SD_M**2 + (camera_sd * range_m) ** 2
 
         self.angles = np.array([*self.filter.mode, angles[2]])
-        self.angle_covariance = np.diag([*seen.angle_sd**2, min(seen.angle_sd) ** 2])
+        yaw, pitch = (seen.angle_sd**2).tolist()
+        self.angle_covariance = np.array([[yaw, 0, 0], [0, pitch, 0], [0, 0, min(yaw, pitch)]])
         self.angle_covariance[:2, :2] += self.filter.covariance
         self.eyes_open = seen.eyes_open
         self._smooth_iris(seen.gaze_cues, camera, elapsed_s)
@@ -200,7 +202,7 @@ class HeadEstimator:
             angles=head.angles,
             angle_covariance=head.angle_covariance,
             gaze=head.to_camera + gaze,
-            gaze_covariance=np.diag(variances) + head.filter.covariance,
+            gaze_covariance=_DIAGONAL * variances + head.filter.covariance,
             eyes_open=seen.eyes_open,
             gain_sd=calibration.gain_sd,
         )

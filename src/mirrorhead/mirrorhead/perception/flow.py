@@ -12,23 +12,25 @@ import numpy as np
 
 from mirrorhead.arrays import Floats, Ints, Pixels
 from mirrorhead.perception.mesh import Mesh, mean_face
+from mirrorhead.perception.view import View
 
 SIDE = 128
 SPACING_M = 0.0055
 MAX_STEPS = 6
 EVEN = 3.0  # How much a steep gradient is held back.
-SETTLED = 0.002  # in view units, and radians
+SETTLED = 0.004  # in view units, and radians
 
 SKULL_CENTRE_M, SKULL_RADII_M = np.array([[-0.075, 0.0, -0.03], [0.075, 0.07, 0.11]])
 
 _SHIFTS = [0, 1]
+_STILL = np.eye(4)
 
 
 class Pyramid:
     """A view's grey crop, smoothed much for the search and a little for the alignment."""
 
-    def __init__(self, crop: Pixels) -> None:
-        self.grey = cv2.cvtColor(crop, cv2.COLOR_BGR2GRAY).astype(np.float32)
+    def __init__(self, image: Pixels, view: View) -> None:
+        self.grey = view.crop(image, SIDE, grey=True).astype(np.float32)
         half = cv2.resize(self.grey, (SIDE // 2, SIDE // 2), interpolation=cv2.INTER_AREA)
         self.coarse = cv2.GaussianBlur(half, (11, 11), 2.5)
         self.fine = cv2.GaussianBlur(half, (5, 5), 0.7)
@@ -55,11 +57,11 @@ class Template:
     def align(self, guess: Mesh, pyramid: Pyramid) -> tuple[Mesh, float]:
         """The aligned mesh, and the share of the template's contrast that is left unexplained."""
         points = self._points(guess)
-        motion = np.eye(4)
+        motion = _STILL.copy()
         for _ in range(MAX_STEPS):
             step = self._coarse.step(sample(pyramid.coarse, motion[:2] @ points))
             motion[:2, 3] += step
-            if math.hypot(*step) < 10 * SETTLED:
+            if math.hypot(*step) < 8 * SETTLED:
                 break
         for _ in range(MAX_STEPS):
             step = self._fine.step(sample(pyramid.fine, motion[:2] @ points))
@@ -95,21 +97,25 @@ class _Level:
         weighted = self._jacobian / (1 + EVEN * steepness / (steepness.mean() + 1e-9))
         self._solver = cv2.invert(weighted @ self._jacobian.T, flags=cv2.DECOMP_SVD)[1] @ weighted
         self._contrast = float(values.std()) + 1e-3
-        self._left = values
+        self._difference = values
 
     def step(self, values: Floats) -> Floats:
-        difference = values - self._values
-        solution = self._solver @ difference
-        self._left = difference - solution @ self._jacobian
-        return -solution[:-2]
+        self._difference = self._values - values
+        return self._solver[:-2] @ self._difference
 
     @property
     def misfit(self) -> float:
-        return math.sqrt(self._left @ self._left / len(self._left)) / self._contrast
+        solution = self._solver @ self._difference
+        left = self._difference - solution @ self._jacobian
+        # A blank wall is the template at a gain of zero.
+        gain = 1 - solution[-2]
+        return (
+            math.sqrt(left @ left / len(left)) / (gain * self._contrast) if gain > 0.5 else math.inf
+        )
 
 
 def _motion(step: Floats) -> Floats:
-    motion = np.eye(4)
+    motion = _STILL.copy()
     motion[:3, :3] = cv2.Rodrigues(step[3:])[0] * (1 + step[2])
     motion[:2, 3] = step[:2]
     return motion

@@ -29,29 +29,36 @@ HEAD_SHARE = np.array([0.85, 0.55])
 PerAxis = Annotated[list[list[float]], Field(min_length=2, max_length=2)]
 
 
-def curve_basis(head: Floats) -> Floats:
-    """(..., 2, 5), with a face's symmetry: odd in yaw for yaw, and even in yaw for pitch."""
-    yaw, pitch = head[..., 0], head[..., 1]
+# The functions below take one sight, or (SIGHT_SIZE, N) for many, whose N then stays the last axis.
+
+
+def curve_basis(yaw: Floats, pitch: Floats) -> Floats:
+    """(2, 5), with a face's symmetry: odd in yaw for yaw, and even in yaw for pitch."""
     squared = yaw * yaw
-    rows = [
-        [yaw, yaw * squared, yaw * pitch, yaw * pitch * pitch, yaw * squared * squared],
-        [pitch, pitch * pitch * pitch, squared, squared * pitch, 0 * pitch + 1],
-    ]
-    return np.moveaxis(np.array(rows), (0, 1), (-2, -1))
+    return np.array(
+        [
+            [yaw, yaw * squared, yaw * pitch, yaw * pitch * pitch, yaw * squared * squared],
+            [pitch, pitch * pitch * pitch, squared, squared * pitch, 0 * pitch + 1],
+        ]
+    )
 
 
-def iris_weight(sights: Floats) -> Floats:
-    """(..., 1). Towards a profile the irises are hard to see."""
-    turn = (sights[..., HEAD] ** 2).sum(-1, keepdims=True)
-    return sights[..., IRIS_TRUST, None] / (1 + (turn / math.radians(52) ** 2) ** 3)
+def fitted_range(sight: Floats) -> Floats:
+    return np.minimum(np.maximum(sight[HEAD].T, -FITTED_RANGE_RAD), FITTED_RANGE_RAD).T
 
 
-def scatter_basis(sights: Floats, terms: Floats) -> Floats:
-    """(..., 2, 5): what makes a single look less predictable."""
-    usual = terms[..., 1] ** 2
-    blind, no_mesh = 1 - iris_weight(sights), 1 - sights[..., FROM_MESH, None]
-    one = np.ones_like(usual)
-    return np.stack([one, usual, blind * one, blind * usual, no_mesh * one], -1)
+def iris_weight(sight: Floats) -> Floats:
+    """Towards a profile the irises are hard to see."""
+    turn = sight[0] ** 2 + sight[1] ** 2
+    return sight[IRIS_TRUST] / (1 + (turn / math.radians(52) ** 2) ** 3)
+
+
+def scatter_basis(sight: Floats, usual_gaze: Floats) -> Floats:
+    """(2, 5): what makes a single look less predictable."""
+    blind, no_mesh = 1 - iris_weight(sight), 1 - sight[FROM_MESH]
+    return np.array(
+        [[0 * size + 1, size, blind, blind * size, no_mesh] for size in usual_gaze * usual_gaze]
+    )
 
 
 class GazeModel(Stored):
@@ -63,26 +70,24 @@ class GazeModel(Stored):
     between_people: PerAxis  # standard deviations of the three terms' weights
     scatter: PerAxis  # weights of ``scatter_basis``, which sum to a variance
 
-    def terms(self, sights: Floats) -> Floats:
-        """(..., 2, 3) for sights (..., SIGHT_SIZE)."""
-        usual_gaze, usual_iris, gain = self._arrays[:3]
-        head = sights[..., HEAD]
-        within = np.minimum(np.maximum(head, -FITTED_RANGE_RAD), FITTED_RANGE_RAD)
-        basis = curve_basis(within)
-        usual = (basis * usual_gaze).sum(-1) + head - within
-        surprise = sights[..., IRIS] - (basis * usual_iris).sum(-1)
-        terms = np.ones((*head.shape, 3))
-        terms[..., 1] = np.where(sights[..., FROM_MESH, None], usual, head / HEAD_SHARE)
-        bounded = MAX_IRIS_SURPRISE_M * np.tanh(surprise / MAX_IRIS_SURPRISE_M)
-        terms[..., 2] = gain * iris_weight(sights) * bounded
-        return terms
-
-    def scatter_variances(self, sights: Floats, terms: Floats) -> Floats:
-        return (scatter_basis(sights, terms) * self._arrays[3]).sum(-1)
+    def terms(self, sights: Floats) -> tuple[Floats, Floats]:
+        """Terms (..., 2, 3) and the scatter's variances (..., 2) of sights (..., SIGHT_SIZE)."""
+        curves, gain, scatter = self._arrays
+        sight, head = sights.T, sights[..., HEAD]
+        within = fitted_range(sight)
+        usual, usual_iris = np.einsum("cak,ak...->c...a", curves, curve_basis(*within))
+        surprise = np.tanh((sights[..., IRIS] - usual_iris) / MAX_IRIS_SURPRISE_M)
+        terms = np.empty((*head.shape, 3))
+        terms[..., 0] = 1
+        terms[..., 1] = np.where(
+            sight[FROM_MESH], (usual + head).T - within, (head / HEAD_SHARE).T
+        ).T
+        terms[..., 2] = (surprise.T * (MAX_IRIS_SURPRISE_M * iris_weight(sight))).T * gain
+        return terms, np.einsum("ak,ak...->...a", scatter, scatter_basis(sight, terms[..., 1].T))
 
     @cached_property
     def _arrays(self) -> list[Floats]:
-        fields = self.usual_gaze, self.usual_iris, self.iris_gain, self.scatter
+        fields = (self.usual_gaze, self.usual_iris), self.iris_gain, self.scatter
         return [np.array(field) for field in fields]
 
 

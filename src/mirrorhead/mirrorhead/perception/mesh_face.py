@@ -13,10 +13,11 @@ from mirrorhead.perception.observation import FaceObservation
 from mirrorhead.perception.view import View
 
 # The network runs again after this long, after this much of a turn, or when the flow is unsure.
-NETWORK_PERIOD_S = 0.25
+NETWORK_PERIOD_S = 0.28
 NETWORK_TURN_RAD = math.radians(8)
-MAX_MISFIT = 0.5
+MAX_MISFIT = 0.4
 MAX_FLOW_SHIFT = 0.4
+EYES_PERIOD_S = 0.045
 
 # Errors that decide how much a run of the network corrects the flow.
 NETWORK_NOISE_RAD = math.radians(1.0)
@@ -68,9 +69,10 @@ class MeshFace:
         self._network = network
         self._use_flow = use_flow
         self._eyes = Eyes()
+        self._eyes_age_s = math.inf
         self.misfit = 0.0
         self._variance = NETWORK_NOISE_RAD**2
-        self._anchor(mesh, mesh, _pyramid(image, mesh.view), math.inf)
+        self._anchor(mesh, mesh, flow.Pyramid(image, mesh.view))
 
     @property
     def view(self) -> View:
@@ -85,24 +87,26 @@ class MeshFace:
     def follow(self, image: Pixels, step: Floats, elapsed_s: float) -> bool:
         """Find the face again, about ``step`` from where it was. Return whether it is there."""
         self._age_s += elapsed_s
+        self._eyes_age_s += elapsed_s
         view = self.view.moved(step)
         self.misfit = math.inf
         if self._use_flow:
-            pyramid = _pyramid(image, view)
+            pyramid = flow.Pyramid(image, view)
             carried, misfit = self._template.align(Mesh(view, self._centred.points, 1.0), pyramid)
             centred = carried.centred()
             if view.offset_to(centred.view) < MAX_FLOW_SHIFT:
                 self.misfit, view = misfit, centred.view
         if not self.misfit < MAX_MISFIT:
-            return self._refresh(image, view, None, elapsed_s)
+            return self._refresh(image, view, None)
         turned = turn_between(carried.rotation, self._anchor_rotation)
         if self._age_s > NETWORK_PERIOD_S or turned > NETWORK_TURN_RAD:
-            return self._refresh(image, view, centred, elapsed_s)
+            return self._refresh(image, view, centred)
         self._mesh, self._centred = carried, centred
-        iris_was_gone = self._eyes.iris_gone > 0.5
-        self._eyes.update(carried, pyramid.grey, self._aperture, elapsed_s)
-        if iris_was_gone != (self._eyes.iris_gone > 0.5):
-            self._age_s = math.inf  # Only the network sees the lids.
+        if self._eyes_age_s > EYES_PERIOD_S:
+            iris_was_gone = self._eyes.iris_gone > 0.5
+            self._read_eyes(pyramid)
+            if iris_was_gone != (self._eyes.iris_gone > 0.5):
+                self._age_s = math.inf  # Only the network sees the lids.
         return True
 
     def observation(self, face: int) -> FaceObservation:
@@ -131,7 +135,7 @@ class MeshFace:
             landmarks=landmarks,
         )
 
-    def _refresh(self, image: Pixels, view: View, carried: Mesh | None, elapsed_s: float) -> bool:
+    def _refresh(self, image: Pixels, view: View, carried: Mesh | None) -> bool:
         fresh = settled_mesh(self._network, image, view)
         if fresh and abs(facing_from_rotation(fresh.rotation)[0]) > MIRROR_CHECK_RAD:
             fresh = with_mirror(self._network, image, fresh)
@@ -148,16 +152,20 @@ class MeshFace:
             gain = variance / (variance + NETWORK_NOISE_RAD**2)
             mesh = Mesh(view, carried.points + gain * (fresh.points - carried.points), 1.0)
         self._variance = gain * NETWORK_NOISE_RAD**2
-        self._anchor(mesh, fresh, _pyramid(image, mesh.view), elapsed_s)
+        self._anchor(mesh, fresh, flow.Pyramid(image, mesh.view))
         return True
 
-    def _anchor(self, mesh: Mesh, fresh: Mesh, pyramid: flow.Pyramid, elapsed_s: float) -> None:
+    def _anchor(self, mesh: Mesh, fresh: Mesh, pyramid: flow.Pyramid) -> None:
         self._mesh, self._centred, self._grey = mesh, mesh.centred(), pyramid.grey
         self._template = flow.Template(mesh, pyramid)
         self._anchor_rotation, self._age_s = self._centred.rotation, 0.0
         self._aperture = aperture_m(fresh)
         self._outside = share_outside(mesh)
-        self._eyes.update(mesh, pyramid.grey, self._aperture, elapsed_s)
+        self._read_eyes(pyramid)
+
+    def _read_eyes(self, pyramid: flow.Pyramid) -> None:
+        self._eyes.update(self._mesh, pyramid.grey, self._aperture, self._eyes_age_s)
+        self._eyes_age_s = 0.0
 
 
 def share_outside(mesh: Mesh) -> float:
@@ -165,7 +173,3 @@ def share_outside(mesh: Mesh) -> float:
     x, y = mesh.view.pixels(mesh.points[:, :2]).T
     camera = mesh.view.camera
     return np.count_nonzero((x < 0) | (y < 0) | (x > camera.width) | (y > camera.height)) / len(x)
-
-
-def _pyramid(image: Pixels, view: View) -> flow.Pyramid:
-    return flow.Pyramid(view.crop(image, flow.SIDE))

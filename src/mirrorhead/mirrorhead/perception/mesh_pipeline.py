@@ -22,17 +22,20 @@ from mirrorhead.perception.view import Square, View
 
 Face = MeshFace | AppearanceFace
 
-SEARCH_PERIOD_S = 0.6  # while every known face is in view
+SEARCH_PERIOD_S = 1.0  # while every known face is in view
 CANDIDATE_SCORE = 0.08
 SURE_SCORE = 0.5
-SCORE_BESIDE_OTHERS = 0.8  # A fist can score 0.7, and the mesh is not there to deny it.
+SCORE_UNEXPECTED = 0.9  # Without a mesh to deny it, a fist can pass for a face at 0.8.
 SCORE_WITH_MESH = 0.35
 MAX_DOUBTFUL = 2  # candidates of one window that get a closer look
 CLOSE_UP = 3.5  # sides of the box
 TILE_SHARE = 0.56
 SMALL_FACE_SHARE = 0.15
 ROLL_RAD = math.radians(60)
+MIN_FACE_PX = 12
 MIN_BOX_PX = 32  # without a mesh
+ROLLED_RAD = math.radians(20)
+MIN_TURN_WITHOUT_MESH = 0.35  # of the nose, in sides of the box. The mesh fails on no other face.
 SAME_FACE = 0.7
 
 
@@ -44,16 +47,19 @@ class MeshPipeline:
         self._network = MeshNetwork()
         self._model = model or default_model("network")
         self._use_flow = use_flow
-        self._searched_s = -math.inf
+        self._searched_s = 0.0
         self._searches = 0
 
     def survey(self, image: Pixels, camera: CameraModel) -> list[Face]:
         """Search a photo: all of it, then closer for small faces, then for unusual ones."""
         whole, tiles, others = _windows(camera)
-        faces = self._faces_in(whole, image, camera, [])
+        faces = self._faces_in(whole, image, camera, [], whole)
         if all(face.view.side_px < SMALL_FACE_SHARE * whole.side_px for face in faces):
             for window in [*tiles, *(() if faces else others)]:
-                faces += self._faces_in(window, image, camera, [face.view for face in faces])
+                known = [face.view for face in faces]
+                # The more places are searched, the likelier one of them is to resemble a face.
+                expected = None if faces or window.side_px < whole.side_px else whole
+                faces += self._faces_in(window, image, camera, known, expected)
         return faces
 
     def search(
@@ -74,7 +80,7 @@ class MeshPipeline:
         if lost:
             square = lost[turn % len(lost)].square
             close_up = Square(square.centre, square.side_px * CLOSE_UP, square.roll_rad)
-            if faces := self._faces_in(close_up, image, camera, followed, expected=True):
+            if faces := self._faces_in(close_up, image, camera, followed, square):
                 return faces
         window = closer[turn // 2 % len(closer)] if turn % 2 else whole
         return self._faces_in(window, image, camera, followed)
@@ -85,9 +91,9 @@ class MeshPipeline:
         image: Pixels,
         camera: CameraModel,
         known: Sequence[View],
-        *,
-        expected: bool = False,
+        expected: Square | None = None,
     ) -> list[Face]:
+        """Where one is ``expected``, the first face needs less evidence."""
         faces: list[Face] = []
 
         def is_new(view: View) -> bool:
@@ -95,7 +101,8 @@ class MeshPipeline:
             return all(view.offset_to(other) > SAME_FACE for other in others)
 
         doubtful = 0
-        for found in self._detector.detect(image, window, CANDIDATE_SCORE):
+        min_score = CANDIDATE_SCORE if expected else SCORE_WITH_MESH
+        for found in self._detector.detect(image, window, min_score):
             if not is_new(View.around(camera, found, MARGIN)):
                 continue
             if found.score < SURE_SCORE:
@@ -103,8 +110,10 @@ class MeshPipeline:
                 if doubtful > MAX_DOUBTFUL:
                     break
                 found = self._closer_look(image, found)
-            alone = expected or not (known or faces)
-            face = self._acquire(image, camera, found, SURE_SCORE if alone else SCORE_BESIDE_OTHERS)
+            awaited = expected and math.dist(found.centre, expected.centre) < 0.7 * expected.side_px
+            face = self._acquire(
+                image, camera, found, SURE_SCORE if awaited and not faces else SCORE_UNEXPECTED
+            )
             if face and is_new(face.view):
                 faces.append(face)
         return faces
@@ -126,11 +135,13 @@ class MeshPipeline:
     def _acquire(
         self, image: Pixels, camera: CameraModel, found: Detection, score_without_mesh: float
     ) -> Face | None:
-        if found.score < SCORE_WITH_MESH:
+        if found.score < SCORE_WITH_MESH or found.side_px < MIN_FACE_PX:
             return None
         for roll in (found.roll_rad, 0.0):
             view = View.around(camera, Square(found.centre, found.side_px, roll), MARGIN)
             mesh = settled_mesh(self._network, image, view)
+            if mesh and abs(mesh.view.roll_rad) > ROLLED_RAD:  # Both networks underrate a roll.
+                mesh = settled_mesh(self._network, image, mesh.centred().view)
             mesh = mesh and with_mirror(self._network, image, mesh)
             if mesh and share_outside(mesh) > MAX_SHARE_OUTSIDE:
                 return None
@@ -138,7 +149,12 @@ class MeshPipeline:
                 return MeshFace(self._network, image, mesh, use_flow=self._use_flow)
         x, y = found.centre
         inside = min(x, y, camera.width - x, camera.height - y) > found.side_px / 2
-        if found.score < score_without_mesh or not inside or found.side_px < MIN_BOX_PX:
+        turned = math.hypot(*found.nose) > MIN_TURN_WITHOUT_MESH
+        if (
+            found.score < score_without_mesh
+            or found.side_px < MIN_BOX_PX
+            or not (inside and turned)
+        ):
             return None
         return AppearanceFace(self._model, image, camera, found, nose_likelihood(found.nose))
 

@@ -1,20 +1,25 @@
 """A Bayesian filter over a pan x tilt grid, for one face.
 
-The grid moves with the prediction. Its cells are a fifth of a degree wide in the middle and
-grow outwards, so 41 x 41 of them hold both a sharp posterior and a wide one with several peaks.
+The grid moves with the prediction. Its cells are a quarter of a degree wide in the middle and
+grow outwards, so 33 x 33 of them hold both a sharp posterior and a wide one with several peaks.
 """
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
 from mirrorhead.arrays import Floats
 from mirrorhead.perception.likelihood import Likelihood
 
-_OFFSETS = np.radians(0.8 * np.sinh(np.linspace(-5.8, 5.8, 41)))
+_OFFSETS = np.radians(0.6 * np.sinh(np.linspace(-6.1, 6.1, 33)))
 _WIDTHS = np.tile(np.gradient(_OFFSETS), (2, 1))
 _AREAS = np.outer(*_WIDTHS)
 _FLAT = _AREAS / _AREAS.sum()
+_GAPS = (_OFFSETS[:, None] - _OFFSETS).astype(np.float32)
+_SAME_PEAK = np.abs(_GAPS) < math.radians(30)
+_POWERS = _OFFSETS ** np.arange(3)[:, None]
+_ONES = np.ones((1, len(_OFFSETS)))
 
 # The motion prior: a head rests, or turns on at about its last speed, or (rarely) is anywhere.
 REST_SPEED_RAD_S = math.radians(4)
@@ -25,6 +30,13 @@ JUMP_SHARE = 1e-6
 
 # The likelihood of any pose when the frame is an outlier, relative to the peak.
 OUTLIER_FLOOR = 1e-6
+
+
+@lru_cache(maxsize=32)
+def _sharpness(elapsed_s: float) -> Floats:
+    """-1 / (2 variance) of a step between two cells, at rest and in a turn."""
+    sd = np.array([REST_SPEED_RAD_S, TURN_SPEED_RAD_S])[:, None, None, None] * elapsed_s
+    return (-0.5 / (sd**2 + _AREAS / 9)).astype(np.float32)
 
 
 class PoseFilter:
@@ -59,12 +71,11 @@ class PoseFilter:
         masses = (switch @ self._masses.reshape(2, -1)).reshape(self._masses.shape)
 
         # Kernels are (resting or turning, yaw or pitch, new cell, old cell).
-        sd = np.array([REST_SPEED_RAD_S, TURN_SPEED_RAD_S])[:, None, None, None] * elapsed_s
-        spread = sd**2 + _WIDTHS[0, :, None] * _WIDTHS[0] / 9
-        moved = np.array([old_axes, old_axes + step[:, None]])
-        distances = (self.axes[:, :, None] - moved[:, :, None, :]) ** 2 / (2 * spread)
-        kernels = np.exp(-np.minimum(distances, 60).astype(np.float32)) * _WIDTHS[0, :, None]
-        kernels /= kernels.sum(2, keepdims=True)
+        shift = self.axes[:, 0] - old_axes[:, 0]
+        shifts = np.array([shift, shift - step], np.float32)[..., None, None]
+        exponents = np.square(_GAPS + shifts) * _sharpness(round(elapsed_s, 3))
+        kernels = np.exp(np.maximum(exponents, -60)) * _WIDTHS[0, :, None]
+        kernels /= _ONES @ kernels
         return kernels[:, 1] @ masses @ kernels[:, 0].swapaxes(1, 2) + JUMP_SHARE * _FLAT
 
     def _settle(self, masses: Floats) -> None:
@@ -74,11 +85,16 @@ class PoseFilter:
 
         # The mode to a fraction of a cell: the mean of the cells around the densest one.
         density = self.posterior / _AREAS
-        near = self.posterior * (density > 0.02 * density.max())
-        self.mode = np.array([near.sum(0) @ self.axes[0], near.sum(1) @ self.axes[1]]) / near.sum()
+        row, column = divmod(int(density.argmax()), len(_OFFSETS))
+        near = self.posterior * (density > 0.02 * density[row, column])
+        near *= _SAME_PEAK[row, :, None] * _SAME_PEAK[column]
+        (total, yaw), (pitch, _) = (_POWERS[:2] @ near @ _POWERS[:2].T).tolist()
+        yaw, pitch = yaw / total, pitch / total
+        self.mode = self.axes[:, len(_OFFSETS) // 2] + (yaw, pitch)
 
-        yaw, pitch = self.axes - self.mode[:, None]
-        across = pitch @ self.posterior @ yaw
+        # Second moments about the mode, from those about the grid's middle.
+        (_, y, yy), (p, yp, _), (pp, _, _) = (_POWERS @ self.posterior @ _POWERS.T).tolist()
+        across = yp - yaw * p - pitch * y + yaw * pitch
         self.covariance = np.array(
-            [[self.posterior.sum(0) @ yaw**2, across], [across, self.posterior.sum(1) @ pitch**2]]
+            [[yy - 2 * yaw * y + yaw**2, across], [across, pp - 2 * pitch * p + pitch**2]]
         )

@@ -46,8 +46,7 @@ class PoseReader:
         self._hfov_rad = hfov_rad
 
     def photo(self, frame: Frame) -> PosedFrame:
-        webcam = frame.pixels.shape[1::-1] in WEBCAM_SIZES
-        camera = self._camera(frame, WEBCAM_HFOV_RAD if webcam else PORTRAIT_HFOV_RAD)
+        camera = photo_camera(frame, self._hfov_rad)
         faces = faces_in_photo(self._pipeline, frame.pixels, camera)
         return PosedFrame(frame, camera, faces, self._estimator().update(faces, 0.0))
 
@@ -55,18 +54,21 @@ class PoseReader:
         tracker = FaceTracker(self._pipeline)
         estimator = self._estimator()
         for frame in frames:
-            camera = self._camera(frame, WEBCAM_HFOV_RAD)
+            height, width = frame.pixels.shape[:2]
+            camera = CameraModel.from_fov(width, height, self._hfov_rad or WEBCAM_HFOV_RAD)
             faces = tracker.update(frame.pixels, camera, frame.time_s)
             yield PosedFrame(frame, camera, faces, estimator.update(faces, frame.time_s))
-
-    def _camera(self, frame: Frame, assumed_rad: float) -> CameraModel:
-        height, width = frame.pixels.shape[:2]
-        return CameraModel.from_fov(width, height, self._hfov_rad or frame.hfov_rad or assumed_rad)
 
     def _estimator(self) -> HeadEstimator:
         estimator = HeadEstimator()
         estimator.start_anew(self._calibration)
         return estimator
+
+
+def photo_camera(frame: Frame, hfov_rad: float | None = None) -> CameraModel:
+    height, width = frame.pixels.shape[:2]
+    assumed_rad = WEBCAM_HFOV_RAD if (width, height) in WEBCAM_SIZES else PORTRAIT_HFOV_RAD
+    return CameraModel.from_fov(width, height, hfov_rad or frame.hfov_rad or assumed_rad)
 
 
 def is_photo(source: str) -> bool:

@@ -57,7 +57,8 @@ class Pipeline(Protocol):
 
 class _Track:
     def __init__(self, number: int, face: Face, image: Pixels, time_s: float) -> None:
-        self.number, self.face, self.seen_s = number, face, time_s
+        self.number, self.face = number, face
+        self.born_s = self.seen_s = time_s
         self.axis = face.view.axis
         self.velocity = np.zeros(3)
         self.colours, self._coloured_s = _colours(image, face.view), time_s
@@ -102,6 +103,7 @@ class FaceTracker:
         # Stamps may stand still or start again, so only their steps are used.
         step_s, self._stamp_s = time_s - self._stamp_s, time_s
         last_s = self._time_s
+        step_s *= not first
         time_s = self._time_s = last_s + (min(step_s, MEMORY_S) if step_s > 0 else USUAL_STEP_S)
         self._tracks = [
             t for t in self._tracks if time_s - t.seen_s < MEMORY_S or t.seen_s == last_s
@@ -129,6 +131,8 @@ class FaceTracker:
         return seen
 
     def _worth_seeking(self, lost: list[_Track], time_s: float) -> list[View]:
+        # What was seen only for an instant may have been no face, and is not worth as much time.
+        lost = [t for t in lost if time_s - t.seen_s < 0.1 + 4 * (t.seen_s - t.born_s)]
         if time_s - self._retried_s > RETRY_PERIOD_S:
             self._retried_s = time_s
         else:

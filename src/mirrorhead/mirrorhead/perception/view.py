@@ -72,33 +72,42 @@ class View:
     def side_px(self) -> float:
         return math.dist(self._corners[0], self._corners[3])
 
-    def crop(self, image: Pixels, side: int) -> Pixels:
-        step, first = 2 / side, 1 / side - 1
-        warp = self._to_image @ np.array([[step, 0, first], [0, step, first], [0, 0, 1]])
-        if self.side_px > 2.5 * side:
-            image, warp = self._shrunk(image, warp, int(self.side_px / side / 1.25))
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        return cv2.warpPerspective(
-            image, warp, (side, side), flags=flags, borderMode=cv2.BORDER_REPLICATE
-        )
-
-    def _shrunk(self, image: Pixels, warp: Floats, factor: int) -> tuple[Pixels, Floats]:
-        """Average a large face's pixels first: sampling few of them would turn noise to jitter."""
-        size = np.array(image.shape[1::-1])
-        left, top = np.clip(self._corners.min(0), 0, size).astype(int)
-        right, bottom = np.clip(self._corners.max(0) + factor, 0, size).astype(int)
-        width, height = (right - left) // factor, (bottom - top) // factor
-        if not (width and height):
-            return image, warp
+    def crop(self, image: Pixels, side: int, *, grey: bool = False) -> Pixels:
+        """The view's picture. Only the part of a BGR ``image`` that it shows is touched."""
+        # A large face's pixels are averaged first: sampling few of them would turn noise to jitter.
+        factor = max(int(self.side_px / side / 1.25), 1)
+        xs, ys = self._corners.T.tolist()
+        left, width = _span(min(xs), max(xs), image.shape[1], factor)
+        top, height = _span(min(ys), max(ys), image.shape[0], factor)
         region = image[top : top + height * factor, left : left + width * factor]
-        middle = (factor - 1) / 2
-        shrink = np.array([[1, 0, -left - middle], [0, 1, -top - middle], [0, 0, factor]])
-        return cv2.resize(region, (width, height), interpolation=cv2.INTER_AREA), shrink @ warp
+        if grey:
+            region = cv2.cvtColor(region, cv2.COLOR_BGR2GRAY)
+        if factor > 1:
+            region = cv2.resize(region, (width, height), interpolation=cv2.INTER_AREA)
+        middle, step, first = (factor - 1) / 2, 2 / side, 1 / side - 1
+        to_region = np.array([[1, 0, -left - middle], [0, 1, -top - middle], [0, 0, factor]])
+        from_crop = np.array([[step, 0, first], [0, step, first], [0, 0, 1]])
+        return cv2.warpPerspective(
+            region,
+            to_region @ self._to_image @ from_crop,
+            (side, side),
+            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+            borderMode=cv2.BORDER_REPLICATE,
+        )
 
     @cached_property
     def _corners(self) -> Floats:
-        return self.camera.project(self.rays(_CORNERS)).astype(np.float32)
+        rays = self.rays(_CORNERS)
+        # A huge view at the image's edge may reach behind the camera.
+        np.maximum(rays[:, 0], 0.05, out=rays[:, 0])
+        return self.camera.project(rays).astype(np.float32)
 
     @cached_property
     def _to_image(self) -> Floats:
         return cv2.getPerspectiveTransform(_CORNERS, self._corners)
+
+
+def _span(low: float, high: float, size: int, factor: int) -> tuple[int, int]:
+    """The first pixel, and the number of blocks of ``factor`` pixels, that cover low to high."""
+    first = int(max(min(low - factor, size - factor), 0))
+    return first, max((int(min(high + 2 * factor + 1, size)) - first) // factor, 1)

@@ -19,7 +19,7 @@ from mirrorhead.perception.appearance import (
     pose_likelihood,
     upright_view,
 )
-from mirrorhead.perception.ellipsoid import _points_seen
+from mirrorhead.perception.ellipsoid import points_seen
 from mirrorhead.perception.skin import skin_regions
 from mirrorhead.perception.sources import read_photo
 
@@ -83,7 +83,7 @@ def _from_photo(photo: Path) -> tuple[Floats, Pixels]:
 def _from_model(pose_deg: tuple[float, float]) -> tuple[Floats, Pixels]:
     """The features are drawn directly, since a picture of the mean has lost its edges."""
     model, (yaw, pitch) = default_model("skin"), np.radians(pose_deg).tolist()
-    seen = _points_seen(yaw, pitch)
+    seen = points_seen(yaw, pitch)
     features = np.random.default_rng(0).normal(
         np.array(model.means)[seen], np.array(model.sds)[seen]
     )
