@@ -6,7 +6,12 @@ These curves are written apart from the product's own demonstrations of a nod an
 import math
 
 import numpy as np
+from mirrorhead_msgs.action import TeachGoal
+from mirrorhead_msgs.msg import Goal
+from rclpy.action import ActionClient
 
+from mirrorhead.errors import MirrorheadError
+from mirrorhead_nodes.messages.stamps import seconds_from_stamp
 from mirrorhead_sim.instructor import minimum_jerk
 
 BUILT_IN = ("nod", "shake")
@@ -45,10 +50,39 @@ def draw_gesture(name, rng, spread):
     return curve, usual_s[name] / speed
 
 
-def perform(stage, name, spread, rest_s):
-    curve, duration_s = draw_gesture(name, stage.rng, spread)
-    stage.instructor.gesture(curve, stage.time_s, duration_s)
-    yield from stage.wait(duration_s + rest_s)
+class Session:
+    def __init__(self, stage):
+        self.stage, self.goals = stage, []
+        stage.node.create_subscription(Goal, "goal", lambda goal: self.goals.append(goal), 100)
+
+    @classmethod
+    def with_gestures_taught(cls, stage):
+        session = cls(stage)
+        client = ActionClient(stage.node, TeachGoal, "goal/teach")
+        yield from stage.until(client.server_is_ready, 20)
+        for name in TAUGHT:
+            yield from stage.mutual_gaze()
+            sent = client.send_goal_async(TeachGoal.Goal(name=name, timeout_s=0.0))
+            yield from stage.until(sent.done, 20)
+            ended = sent.result().get_result_async()
+            yield from stage.wait(0.9)
+            for _ in range(3):
+                yield from session.perform(name, 1.12, rest_s=1.0)
+            if not (yield from stage.until(ended.done, 30)) or not ended.result().result.success:
+                raise MirrorheadError(f"three demonstrations did not teach {name}")
+        return session
+
+    def perform(self, name, spread, rest_s):
+        """Returns the time when the gesture ended."""
+        stage = self.stage
+        curve, duration_s = draw_gesture(name, stage.rng, spread)
+        end_s = stage.instructor.gesture(curve, stage.time_s, duration_s)
+        yield from stage.wait(duration_s + rest_s)
+        return end_s
+
+    def named_since(self, start_s):
+        named = [(seconds_from_stamp(g.header.stamp), g.recognized) for g in self.goals]
+        return [(time_s, name) for time_s, name in named if name and time_s >= start_s]
 
 
 def look_around(stage, duration_s):

@@ -1,11 +1,12 @@
 """What the networks expect to see under each known PB vector, ready for matching."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from mirrorhead.arrays import Floats
-from mirrorhead.goals.evidence import Calibration
+from mirrorhead.goals.calibration import Calibration
 from mirrorhead.goals.matching import REST_ENERGY, Cells, Template
 from mirrorhead.goals.metric import Metric
 from mirrorhead.goals.networks import Network, Way
@@ -18,8 +19,16 @@ U_STEP = 1e-3
 PAUSE_TICKS = 15
 
 
+class Source(NamedTuple):
+    """Where a template comes from."""
+
+    goal: int
+    network: int
+    u: list[float]
+
+
 class Expectations:
-    """Templates sorted by goal. ``first_templates[g]`` is where goal g's begin.
+    """Templates sorted by goal. Goal g's begin at ``goal_bounds[g]``.
 
     A rest of ``pause_s`` is longer than any within a taught movement.
     """
@@ -40,10 +49,11 @@ class Expectations:
         )
         templates = [t for n, way in ways for t in _templates(networks[n], way, metric)]
         self.cells = Cells(templates)
-        self.template_goals = np.repeat([order[way.goal] for _, way in ways], len(SPEEDS))
-        self.template_networks = np.repeat([number for number, _ in ways], len(SPEEDS))
-        self.template_u = np.repeat([way.u for _, way in ways], len(SPEEDS), axis=0)
-        self.first_templates = np.searchsorted(self.template_goals, np.arange(len(self.goals)))
+        self.sources = [
+            Source(order[way.goal], number, way.u.tolist()) for number, way in ways for _ in SPEEDS
+        ]
+        owners = [source.goal for source in self.sources]
+        self.goal_bounds = np.searchsorted(owners, np.arange(len(self.goals) + 1))
         self.pause_s = metric.tick_s * max(
             PAUSE_TICKS, 1.5 * _longest_halt(templates[:: len(SPEEDS)])
         )

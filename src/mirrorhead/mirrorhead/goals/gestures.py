@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from mirrorhead.errors import MirrorheadError
-from mirrorhead.goals.evidence import Calibration
+from mirrorhead.goals.calibration import Calibration
 from mirrorhead.goals.metric import Metric
 from mirrorhead.goals.repertoire import Repertoire
 from mirrorhead.goals.track import Track
@@ -29,7 +29,7 @@ def no_gestures() -> Repertoire:
         usual_speed=0.075,
     )
     calibration = Calibration(
-        position_weight=0, allowance=0, unexplained=0.4, sharpness=5, strokes_are_looks=True
+        position_weight=0, unexplained_in_streams=0.4, sharpness=5, strokes_are_looks=True
     )
     return Repertoire(
         features=FEATURES, preset=True, distinct=0.08, metric=metric, calibration=calibration

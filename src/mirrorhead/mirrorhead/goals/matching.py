@@ -56,51 +56,53 @@ class Cells:
         self.slopes = laid([t.slopes for t in templates])
         self.energies = laid(energies)
         self.progress = laid(shares)
-        self.barriers = laid([0 * energy for energy in energies], NEVER)
-        self.entries = laid(late, NEVER)
+        self.barriers = laid([0 * energy for energy in energies], float(NEVER))
+        self.entries = laid(late, float(NEVER))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Background:
+    """What the templates compete with: a model that leaves a share of any movement unexplained.
+
+    With ``spotting`` it explains the stream up to any tick, at which a movement then begins.
+    """
+
+    unexplained: float
+    spotting: bool = False
 
 
 class Alignments:
     """The running match of one stream against ``cells``.
 
-    A score is a log likelihood ratio against a background which leaves ``unexplained`` of the
-    movement's energy unexplained, and pays ``allowance`` a tick for its positions. If ``patient``,
-    it also pays for rest as a template does. With ``spotting`` a movement may begin at any tick.
+    Attributes:
+        scores: Each template's log likelihood ratio against the background.
+        ends: The cell in which each template's best alignment ends.
     """
 
-    def __init__(
-        self,
-        cells: Cells,
-        *,
-        position_weight: float,
-        unexplained: float,
-        allowance: float = 0.0,
-        patient: bool = False,
-        spotting: bool = False,
-    ) -> None:
-        self._cells = cells
-        self._settings = (position_weight, unexplained, allowance, float(STAY * patient), spotting)
+    def __init__(self, cells: Cells, position_weight: float, background: Background) -> None:
         # In a stream, the end of a template alone would match too much.
-        self._entries = cells.entries + NEVER * (spotting & (cells.progress > 0.3))
-        self._entries = self._entries.astype(np.float32)
-        self._paths = np.empty((2, 3, len(cells.energies)), np.float32)
-        self._pb_sums = np.empty((len(cells.bounds) - 1, 5))
+        entries = np.where(background.spotting & (cells.progress > 0.3), NEVER, cells.entries)
+        count = len(cells.bounds) - 1
+        self.scores, self.ends = np.zeros(count), np.zeros(count, np.int64)
+        self._paths = np.empty((2, 3, len(entries)), np.float32)
+        self._pb_sums = np.empty((count, 5))
+        self._arguments = (
+            cells.signatures, np.stack([cells.energies, cells.barriers, entries]), cells.bounds,
+            cells.slopes, float(position_weight), float(background.unexplained),
+            background.spotting, self._paths, self._pb_sums, self.scores, self.ends,
+        )  # fmt: skip
         self.reset()
 
     def reset(self) -> None:
         self._paths[:, 0], self._paths[:, 1], self._paths[:, 2] = NEVER, 1, GAIN_STIFFNESS
-        self._pb_sums[:] = 0
+        self._pb_sums[:], self.scores[:], self.ends[:] = 0, 0, 0
         self.ticks = 0
 
-    def advance(self, signatures: Floats) -> tuple[Floats, Ints]:
-        """For each tick and template: the score, and the cell in which its best alignment ends."""
-        cells = self._cells
-        scores, ends = _advance(
-            signatures, self.ticks, cells.signatures, cells.energies, cells.barriers, self._entries,
-            cells.bounds, cells.slopes, self._paths, self._pb_sums, *self._settings,
-        )  # fmt: skip
+    def advance(self, signatures: Floats) -> int:
+        """Take these ticks, and return the template that now matches best."""
+        best = _advance(signatures, self.ticks, *self._arguments)
         self.ticks += len(signatures)
-        return scores, ends
+        return best
 
     def u_change(self, template: int) -> tuple[float, float]:
         """A Gauss-Newton step from the template's PB vector towards what was seen."""
@@ -112,48 +114,63 @@ class Alignments:
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def _advance(
-    seen: Floats, ticks: int, expected: Floats, energies: Floats, barriers: Floats,
-    entries: Floats, bounds: Ints, slopes: Floats, paths: Floats, pb_sums: Floats,
-    position_weight: float, unexplained: float, allowance: float, waiting: float, spotting: bool,
-) -> tuple[Floats, Ints]:  # fmt: skip
-    features, count = seen.shape[1] // 2, len(bounds) - 1
-    scores, ends = np.empty((len(seen), count)), np.empty((len(seen), count), np.int64)
-    dots, misses = np.empty_like(energies), np.empty_like(energies)
+    seen: Floats, ticks: int, expected: Floats, constants: Floats, bounds: Ints, slopes: Floats,
+    position_weight: float, unexplained: float, spotting: bool,
+    paths: Floats, pb_sums: Floats, scores: Floats, ends: Ints,
+) -> int:  # fmt: skip
+    weight, best = np.float32(position_weight / slopes.shape[1]), 0
+    dots, misses = np.empty_like(expected[0]), np.empty_like(expected[0])
     for t in range(len(seen)):
         old, new = paths[(ticks + t) % 2], paths[(ticks + t + 1) % 2]
-        energy = _compare(seen[t], expected, np.float32(position_weight / features), dots, misses)
-        background = unexplained * energy + (1 - unexplained) * min(energy, REST_ENERGY) + allowance
-        background += waiting * max(1 - energy / REST_ENERGY, 0.0)
+        energy = _compare(seen[t], expected, weight, dots, misses)
+        background = unexplained * max(energy - REST_ENERGY, 0.0) + min(energy, REST_ENERGY)
+        if not spotting:
+            # A template pays for waiting at its start or end, which must be no evidence.
+            background += STAY * max(1 - energy / REST_ENERGY, 0.0)
         if spotting or ticks + t == 0:
-            _enter(old[0, 1:-1], old[1, 1:-1], old[2, 1:-1], entries[GUARD:])
-        _step(
-            old,
-            new,
-            dots[GUARD:],
-            misses[GUARD:],
-            energies[GUARD:],
-            barriers[GUARD:],
-            np.float32(energy - background),
-        )
-        for m in range(count):
-            costs = new[0, bounds[m] : bounds[m + 1]]
-            best, least = 0, costs[0]
-            for j in range(len(costs)):
-                if costs[j] < least:
-                    best, least = j, costs[j]
-            cell = bounds[m] + best
-            scores[t, m], ends[t, m] = -least, cell
-            if spotting and least > 0:
+            _enter(old[0, 1:-1], old[1, 1:-1], old[2, 1:-1], constants[2, GUARD:])
+        _step(old, new, dots[GUARD:], misses[GUARD:], constants, np.float32(energy - background))
+        old[0, :GUARD] = NEVER  # No step rewrites these, so an entry would stay open.
+        best = _find_ends(new[0], bounds, scores, ends)
+        _add_pb_evidence(seen[t], expected, slopes, new[1], ends, pb_sums)
+        for m in range(len(scores) if spotting else 0):
+            if scores[m] < 0:
                 pb_sums[m] = 0.0
-            for f in range(features):
-                residual = seen[t, f] / new[1, cell] - expected[f, cell]
-                first, second = slopes[cell, f, 0], slopes[cell, f, 1]
-                pb_sums[m, 0] += first * first
-                pb_sums[m, 1] += first * second
-                pb_sums[m, 2] += second * second
-                pb_sums[m, 3] += first * residual
-                pb_sums[m, 4] += second * residual
-    return scores, ends
+    return best
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _find_ends(costs: Floats, bounds: Ints, scores: Floats, ends: Ints) -> int:
+    best = 0
+    for m in range(len(scores)):
+        least = NEVER
+        for j in range(np.uint64(bounds[m]), np.uint64(bounds[m + 1])):
+            least = costs[j] if costs[j] < least else least
+        # The best cell is nearly always just ahead of the last, so the search begins there.
+        cell = max(ends[m], bounds[m])
+        for _ in range(bounds[m + 1] - bounds[m]):
+            if costs[cell] == least:
+                break
+            cell = cell + 1 if cell + 1 < bounds[m + 1] else bounds[m]
+        scores[m], ends[m] = -least, cell
+        best = m if scores[m] > scores[best] else best
+    return best
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _add_pb_evidence(
+    seen: Floats, expected: Floats, slopes: Floats, gains: Floats, ends: Ints, sums: Floats
+) -> None:
+    for m in range(len(ends)):
+        cell = ends[m]
+        for f in range(slopes.shape[1]):
+            residual = seen[f] / gains[cell] - expected[f, cell]
+            first, second = slopes[cell, f, 0], slopes[cell, f, 1]
+            sums[m, 0] += first * first
+            sums[m, 1] += first * second
+            sums[m, 2] += second * second
+            sums[m, 3] += first * residual
+            sums[m, 4] += second * residual
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")
@@ -182,11 +199,11 @@ def _enter(costs: Floats, gains: Floats, evidence: Floats, entries: Floats) -> N
 
 @njit(cache=True, fastmath=True, error_model="numpy")
 def _step(
-    old: Floats, new: Floats, dots: Floats, misses: Floats, energies: Floats, barriers: Floats,
-    shared_cost: float,
-) -> None:  # fmt: skip
+    old: Floats, new: Floats, dots: Floats, misses: Floats, constants: Floats, shared_cost: float
+) -> None:
     """Each cell takes the best of staying, stepping and skipping, and refits that path's gain."""
     # Shifted views and unconditional loads let the compiler work on many cells at once.
+    energies, barriers = constants[0, GUARD:], constants[1, GUARD:]
     cost0, cost1, cost2 = old[0, 2:], old[0, 1:], old[0]
     gain0, gain1, gain2 = old[1, 2:], old[1, 1:], old[1]
     known0, known1, known2 = old[2, 2:], old[2, 1:], old[2]
@@ -199,13 +216,8 @@ def _step(
         known = k1 if step == cost else k0 if stay == cost else k2
         total = known + energies[j]
         fitted = min(max((known * gain + dots[j]) / total, LEAST_GAIN), MOST_GAIN)
-        cost += fitted * (fitted * energies[j] - dots[j] - dots[j]) + known * (fitted - gain) * (
-            fitted - gain
-        )
-        cost += (
-            shared_cost
-            + np.sqrt(POSITION_KNEE * (POSITION_KNEE + misses[j] + misses[j]))
-            - POSITION_KNEE
-            + barriers[j]
-        )
+        cost += fitted * (fitted * energies[j] - dots[j] - dots[j])
+        cost += known * (fitted - gain) * (fitted - gain)
+        cost += np.sqrt(POSITION_KNEE * (POSITION_KNEE + misses[j] + misses[j])) - POSITION_KNEE
+        cost += shared_cost + barriers[j]
         costs[j], gains[j], evidence[j] = min(cost, NEVER), fitted, total

@@ -16,6 +16,8 @@ TICKS_PER_MOVEMENT = 45
 KNEE = 0.5
 # A longer gap in a track is bridged as if it were this many ticks long.
 MAX_GAP_TICKS = 50
+# Keeps a wild sample within single precision when it is squared.
+FARTHEST = 1e6
 
 
 class Metric(Record):
@@ -42,13 +44,17 @@ class Metric(Record):
         if not (moves.std(axis=0) > 1e-12 * np.abs(centre)).any():
             raise MirrorheadError("nothing moves in the demonstrations")
         # Nor may one that is only jitter, which shows in changes as large as its whole spread.
-        changes = np.concatenate([np.diff(states, axis=0) for states in ticked]) / (spread + 1e-300)
-        smoothness = np.clip(1 - (changes**2).mean(axis=0) / 2, 0.2, 1) * varies
+        changes = np.concatenate([np.diff(states, axis=0) for states in ticked])
+        smoothness = (
+            np.clip(1 - ((changes / (spread + 1e-300)) ** 2).mean(axis=0) / 2, 0.2, 1) * varies
+        )
         weights = smoothness / smoothness.max() / np.where(varies, spread, 1)
+        # The default smoothing averages the latest changes, with weights that halve.
+        halving = 0.5 ** np.arange(1, 12)
         velocities = [
-            _velocities((x - centre) * weights, 1.0, (x[0] - centre) * weights) for x in ticked
+            np.convolve(column, halving)[: len(column)] for column in (changes * weights).T
         ]
-        speed = np.sqrt((np.concatenate(velocities) ** 2).sum(axis=1).mean())
+        speed = np.sqrt(np.square(velocities).sum(axis=0).mean())
         return cls(tick_s=tick_s, centre=centre, weights=weights, usual_speed=speed)
 
     def ticks(self, track: Track) -> Floats:
@@ -58,11 +64,16 @@ class Metric(Record):
     def positions(self, states: Floats) -> Floats:
         return (states - self.centre) * self.weights
 
+    def start(self, state: Floats) -> Floats:
+        """The smoothed position of a movement that begins at ``state``."""
+        return np.clip(self.positions(state), -FARTHEST, FARTHEST)
+
     def signatures(self, states: Floats, trailing: Floats | None = None) -> Floats:
         """(ticks, 2 x features). ``trailing``, the smoothed position so far, is moved on."""
-        positions = self.positions(states)
-        trailing = positions[0].copy() if trailing is None else trailing
-        return _signatures(positions, self.smoothing_ticks, self.usual_speed, trailing)
+        trailing = self.start(states[0]) if trailing is None else trailing
+        return _signatures(
+            states, self.centre, self.weights, self.smoothing_ticks, self.usual_speed, trailing
+        )
 
 
 class Ticker:
@@ -102,27 +113,25 @@ def _ticks(times: Floats, states: Floats, tick: float, clock: Floats, level: Flo
 
 
 @njit(cache=True, error_model="numpy")
-def _velocities(positions: Floats, smoothing: float, trailing: Floats) -> Floats:
-    out = np.empty_like(positions)
-    for t in range(len(positions)):
-        for f in range(len(trailing)):
-            out[t, f] = (positions[t, f] - trailing[f]) / (1 + smoothing)
-            trailing[f] += out[t, f]
-    return out
-
-
-@njit(cache=True, error_model="numpy")
-def _signatures(positions: Floats, smoothing: float, speed: float, trailing: Floats) -> Floats:
+def _signatures(
+    states: Floats,
+    centre: Floats,
+    weights: Floats,
+    smoothing: float,
+    speed: float,
+    trailing: Floats,
+) -> Floats:
     features = len(trailing)
-    velocities = _velocities(positions, smoothing, trailing)
-    out = np.empty((len(positions), 2 * features), np.float32)
-    for t in range(len(positions)):
+    out, velocity = np.empty((len(states), 2 * features), np.float32), np.empty(features)
+    for t in range(len(states)):
         squared = 0.0
         for f in range(features):
-            squared += (velocities[t, f] / speed) ** 2
-        scale = ((1 + KNEE**2) / (squared + KNEE**2)) ** 0.25 / speed
+            position = min(max((states[t, f] - centre[f]) * weights[f], -FARTHEST), FARTHEST)
+            velocity[f] = (position - trailing[f]) / (1 + smoothing)
+            trailing[f] += velocity[f]
+            squared += (velocity[f] / speed) ** 2
+            out[t, features + f] = position
+        scale = np.sqrt(np.sqrt((1 + KNEE**2) / (squared + KNEE**2))) / speed
         for f in range(features):
-            # The bounds keep a wild sample within single precision when it is squared.
-            out[t, f] = min(max(velocities[t, f] * scale, -1e3), 1e3)
-            out[t, features + f] = min(max(positions[t, f], -1e6), 1e6)
+            out[t, f] = velocity[f] * scale
     return out

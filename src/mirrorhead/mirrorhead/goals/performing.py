@@ -12,7 +12,8 @@ from mirrorhead.goals.track import Track, resampled
 STEP_S = 0.02
 # Shares of the head's limits and of its camera's half view that a performance may use.
 EFFORT, VIEW = 0.9, 0.75
-# A gesture is shrunk before it is slowed, but no further than this.
+# A gesture that is too quick is slowed by up to this, then shrunk down to these, then slowed again.
+LEISURELY = 1.5
 LEAST_SIZE, LEAST_REACH_RAD = 0.6, math.radians(8)
 NOTICEABLY_SLOWER = 2.5
 SMOOTHING_S = 0.06
@@ -57,7 +58,7 @@ def fit_to_head(
     accelerations = np.radians([pan.max_acceleration_deg_s2, tilt.max_acceleration_deg_s2])
     too_fast = (np.abs(np.diff(angles, axis=0)) / STEP_S / speeds).max() / EFFORT
     too_hard = (np.abs(np.diff(angles, 2, axis=0)) / STEP_S**2 / accelerations).max() / EFFORT
-    unhurried = 1 / max(too_fast, too_hard, 1.0)
+    unhurried = 1 / max(too_fast / LEISURELY, too_hard / LEISURELY**2, 1.0)
     size = min(fits, max(unhurried, LEAST_SIZE, LEAST_REACH_RAD / reach.max()))
     slowed = max(1.0, size * too_fast, math.sqrt(size * too_hard))
 

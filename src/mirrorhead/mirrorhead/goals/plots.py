@@ -19,7 +19,7 @@ from mirrorhead.goals.track import Track
 MAX_PANELS = 24
 MAX_LINES = 6
 # Users' names are text, never formulas.
-STYLE = {"text.parse_math": False, "font.size": 9}
+STYLE: Any = {"text.parse_math": False, "font.size": 9}
 
 
 def save(figure: Figure, path: Path) -> None:
@@ -34,7 +34,9 @@ def plot_goals(model: Repertoire, goals: Sequence[str], path: Path) -> None:
     figure, panels = _grid(len(shown) + 1)
     unit = math.degrees(1) if model.preset else 1
     for goal, axes in zip(shown, panels, strict=False):
-        lines = [(d.track, {"lw": 0.7, "alpha": 0.5}) for d in model.taught[goal].kept]
+        lines: list[tuple[Track, Any]] = [
+            (d.track, {"lw": 0.7, "alpha": 0.5}) for d in model.taught[goal].kept
+        ]
         for track, style in [*lines, (model.generate(goal), {"lw": 2})]:
             axes.set_prop_cycle(None)
             drawn = axes.plot(track.times_s, unit * track.states[:, :MAX_LINES], **style)

@@ -8,18 +8,16 @@ from numpy.typing import ArrayLike
 
 from mirrorhead.arrays import Floats
 from mirrorhead.errors import MirrorheadError
-from mirrorhead.goals.evidence import Approach, goal_scores
+from mirrorhead.goals.calibration import SPOTTING_HANDICAP, tempering
+from mirrorhead.goals.evidence import Approach, posterior
 from mirrorhead.goals.expectations import Expectations
-from mirrorhead.goals.matching import Alignments
+from mirrorhead.goals.matching import Alignments, Background
 from mirrorhead.goals.metric import Ticker
 from mirrorhead.goals.track import Track
 
-# Ticks are not independent, so evidence grows with the root of their number, up to this many.
+# Evidence is tempered by the number of ticks, up to this many.
 MOST_TICKS = 60
-# The score at which a movement spotted in a stream is as likely taught as not.
-SPOTTING_HANDICAP = 6.0
 COMPLETE = 0.87
-BLOCK = 64
 
 
 @dataclass(slots=True, kw_only=True)
@@ -57,15 +55,10 @@ class Recognizer:
     ) -> None:
         self._expected, calibration = expected, expected.calibration
         self._end_weight = calibration.end_point_weight * end_points
-        self._head_start = SPOTTING_HANDICAP * spotting
-        self._alignments = Alignments(
-            expected.cells,
-            position_weight=calibration.position_weight,
-            unexplained=calibration.unexplained,
-            allowance=calibration.allowance,
-            patient=not spotting,
-            spotting=spotting,
-        )
+        self._handicap = SPOTTING_HANDICAP * spotting
+        share = calibration.unexplained_in_streams if spotting else calibration.unexplained
+        background = Background(unexplained=share, spotting=spotting)
+        self._alignments = Alignments(expected.cells, calibration.position_weight, background)
         self.reset()
 
     def reset(self) -> None:
@@ -75,7 +68,6 @@ class Recognizer:
         self._ticker = Ticker(expected.metric.tick_s, expected.ends.shape[1])
         self._trailing: Floats | None = None
         self._time_s = -math.inf
-        self._scores, self._ends = np.zeros(1), np.zeros(1, int)
         count = len(expected.goals)
         self.belief = Belief(
             given_known=np.full(count, 1 / count), unknown=1.0,
@@ -85,7 +77,7 @@ class Recognizer:
     def update(self, time_s: float, state: ArrayLike) -> Belief:
         """Take one sample. One that is not finite, or not newer than the last, is passed over."""
         states = self.checked(state)
-        if self._time_s < time_s < math.inf and math.isfinite(states.sum()):
+        if self._time_s < time_s < math.inf and math.isfinite(sum(states[0].tolist())):
             self._advance(np.array([time_s], dtype=float), states)
         return self.belief
 
@@ -93,17 +85,15 @@ class Recognizer:
         """Start afresh and take a whole track: the same as ``update`` for each of its samples."""
         self.checked(track.states[0])
         self.reset()
-        for first in range(0, len(track), BLOCK):
-            self._advance(track.times_s[first : first + BLOCK], track.states[first : first + BLOCK])
+        self._advance(track.times_s, track.states)
         return self.belief
 
     def finished(self) -> tuple[int, float]:
         """Of the ways that have been seen to their end: the best one's goal, and its score."""
-        scores = np.where(
-            self._expected.cells.progress[self._ends] >= COMPLETE, self._scores, -np.inf
-        )
+        complete = self._expected.cells.progress[self._alignments.ends] >= COMPLETE
+        scores = np.where(complete, self._alignments.scores, -np.inf)
         best = scores.argmax()
-        return int(self._expected.template_goals[best]), float(scores[best])
+        return self._expected.sources[best].goal, float(scores[best])
 
     def checked(self, state: ArrayLike) -> Floats:
         """One state as a row, or MirrorheadError if it has other features than the goals."""
@@ -119,28 +109,29 @@ class Recognizer:
             return
         expected = self._expected
         if self._trailing is None:
-            self._trailing = expected.metric.positions(ticks[0])
+            self._trailing = expected.metric.start(ticks[0])
         signatures = expected.metric.signatures(ticks, self._trailing)
-        scores, ends = self._alignments.advance(signatures)
-        self._scores = scores = scores[-1]
-        self._ends = ends[-1]
-
-        seen = MOST_TICKS if self._head_start else min(self._alignments.ticks, MOST_TICKS)
-        sharpness = expected.calibration.sharpness / math.sqrt(seen)
-        logits = sharpness * (goal_scores(scores, expected.first_templates) - self._head_start)
+        alignments, approach = self._alignments, self.approach
+        best = alignments.advance(signatures)
         if self._end_weight:
-            logits += self._end_weight * self.approach.advance(signatures)[-1]
-        total = float(np.logaddexp.reduce(logits))
-        best = int(scores.argmax())
-        u, change = expected.template_u[best].tolist(), self._alignments.u_change(best)
+            approach.advance(signatures)
+
+        seen = MOST_TICKS if self._handicap else min(alignments.ticks, MOST_TICKS)
+        sharpness = expected.calibration.sharpness * tempering(seen)
+        given_known = np.empty(len(expected.goals))
+        log_odds = posterior(
+            alignments.scores, expected.goal_bounds, sharpness,
+            approach.evidence, self._end_weight, given_known,
+        )  # fmt: skip
+        source, change = expected.sources[best], alignments.u_change(best)
         self.belief = Belief(
-            given_known=np.exp(logits - total),
-            unknown=_logistic(math.log(len(logits)) - total),
-            best=int(expected.template_goals[best]),
-            score=float(scores[best]),
-            progress=float(expected.cells.progress[self._ends[best]]),
-            pb=(_logistic(u[0] + change[0]), _logistic(u[1] + change[1])),
-            network=int(expected.template_networks[best]),
+            given_known=given_known,
+            unknown=_logistic(sharpness * self._handicap - log_odds),
+            best=source.goal,
+            score=alignments.scores.item(best),
+            progress=expected.cells.progress.item(alignments.ends.item(best)),
+            pb=(_logistic(source.u[0] + change[0]), _logistic(source.u[1] + change[1])),
+            network=source.network,
         )
 
 

@@ -10,7 +10,8 @@ from pydantic import model_validator
 from mirrorhead.arrays import Floats
 from mirrorhead.errors import MirrorheadError
 from mirrorhead.files.stored import Stored
-from mirrorhead.goals.evidence import Calibration, end_points
+from mirrorhead.goals.calibration import Calibration
+from mirrorhead.goals.evidence import end_point
 from mirrorhead.goals.expectations import Expectations
 from mirrorhead.goals.metric import Metric
 from mirrorhead.goals.network import logistic
@@ -97,9 +98,7 @@ class Repertoire(Stored):
         metric, calibration = self.metric, self.calibration
         if metric is None or not self.preset:
             metric = Metric.fit([track for shown in kept.values() for track in shown])
-            ticked = {
-                name: [metric.ticks(track) for track in shown] for name, shown in kept.items()
-            }
+            ticked = [[metric.ticks(track) for track in shown] for shown in kept.values()]
             calibration = Calibration.fit(ticked, metric)
         ways = [
             untrained_way(name, rank, way, metric)
@@ -185,7 +184,7 @@ class Repertoire(Stored):
 def _goal(tracks: Sequence[Track]) -> Goal:
     return Goal(
         demonstrations=len(tracks),
-        end=end_points([track.states for track in tracks]),
+        end=end_point([track.states for track in tracks]),
         kept=tuple(Demonstration.of(tracks[i]) for i in spread_over(len(tracks), MAX_KEPT)),
     )
 

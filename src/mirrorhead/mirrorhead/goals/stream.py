@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mirrorhead.arrays import Floats
+from mirrorhead.goals.calibration import SPOTTING_HANDICAP
 from mirrorhead.goals.expectations import Expectations
-from mirrorhead.goals.recognition import SPOTTING_HANDICAP, Belief, Recognizer
+from mirrorhead.goals.recognition import Belief, Recognizer
 from mirrorhead.goals.track import Track
 
 # In the metric's positions, whose unit is the usual spread of a movement.
@@ -64,6 +65,14 @@ class GoalStream:
         """Forget the movement so far, as when it is another person's from now on."""
         self._time_s = -math.inf
         self._begin_anew(self._course.place)
+
+    def _begin_anew(self, place: Floats) -> None:
+        self._recognizer.reset()
+        self._course = _Course(self._time_s, place)
+        self._last = Reading(self._recognizer.belief)
+        self._candidate: Belief | None = None
+        self._announced: int | None = None
+        self._peak, self._peak_s = 0.0, self._time_s
 
     def update(self, time_s: float, state: ArrayLike | None) -> Reading:
         """Take one sample. None or NaN is a dropped frame; a jump in time starts afresh."""
@@ -143,14 +152,6 @@ class GoalStream:
         """A nod that goes on for longer than was taught is still one nod."""
         repeated, self._announced = goal == self._announced, goal
         return None if repeated else self._expected.goals[goal]
-
-    def _begin_anew(self, place: Floats) -> None:
-        self._recognizer.reset()
-        self._course = _Course(self._time_s, place)
-        self._last = Reading(self._recognizer.belief)
-        self._candidate: Belief | None = None
-        self._announced: int | None = None
-        self._peak, self._peak_s = 0.0, self._time_s
 
 
 def replay(expected: Expectations, recording: Track) -> Iterator[tuple[float, Reading]]:

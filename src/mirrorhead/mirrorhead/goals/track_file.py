@@ -11,7 +11,7 @@ import numpy as np
 from mirrorhead.arrays import Floats
 from mirrorhead.errors import FileError
 from mirrorhead.files.spreadsheet import as_text_cell
-from mirrorhead.goals.table import TIME_NAMES, Table, read_table
+from mirrorhead.files.table import TIME_NAMES, Table, read_table
 from mirrorhead.goals.track import MAX_FEATURES, Track
 
 HEAD_ANGLES = ("yaw", "pitch", "roll")
@@ -38,10 +38,9 @@ def read_tracks(path: Path, features: Sequence[str] = (), *, to_learn: bool = Fa
     for name, column in (("sequence", sequence), ("goal", goal)):
         if to_learn and column is None and not from_pose:
             raise _no_column(table, name)
-    others = [
-        name for i, name in enumerate(table.names) if name and i not in (time, goal, sequence)
-    ]
-    features = tuple(features or (HEAD_ANGLES if from_pose else others))
+    features = tuple(
+        features or (HEAD_ANGLES if from_pose else _numeric(table, time, goal, sequence))
+    )
     if tuple(f"{name}_deg" for name in HEAD_ANGLES) == features:
         features = HEAD_ANGLES
     times, states = _times_and_states(table, time, features)
@@ -53,8 +52,9 @@ def read_tracks(path: Path, features: Sequence[str] = (), *, to_learn: bool = Fa
     if from_pose:
         names = _by_face(names, table.texts(table.find("face") or 0))
     complete = ~np.isnan(states).any(axis=1)
-    tracks, labels = {}, {}
-    for name, label, rows in _sequences(names, goals):
+    tracks: dict[str, Track] = {}
+    labels: dict[str, str] = {}
+    for name, label, rows in _sequences(table, names, goals):
         if to_learn and not label:
             raise table.error(rows[0], goal or 0, f"sequence {name!r} has no goal")
         kept = _in_order(table, time, times, states, [row for row in rows if complete[row]])
@@ -98,6 +98,13 @@ def _times_and_states(table: Table, time: int, features: Sequence[str]) -> tuple
     return values[:, 0], values[:, 1:] * units
 
 
+def _numeric(table: Table, *taken: int | None) -> list[str]:
+    """The other columns, but for remarks: those without a single digit."""
+    others = [i for i, name in enumerate(table.names) if name and i not in taken]
+    numeric = [i for i in others if any(re.search(r"\d", cell) for cell in table.columns[i])]
+    return [table.names[i] for i in numeric or others]
+
+
 def _no_column(table: Table, name: str) -> FileError:
     cause = f"has no column {name!r}; its columns are {', '.join(filter(None, table.names)):.300}"
     return FileError(table.path, cause, line=table.header_line)
@@ -116,7 +123,9 @@ def _by_face(sources: list[str], faces: list[str]) -> list[str]:
     return [source if counts[source] == 1 else f"{source}#{face}" for source, face in pairs]
 
 
-def _sequences(names: list[str], goals: list[str]) -> Iterator[tuple[str, str, list[int]]]:
+def _sequences(
+    table: Table, names: list[str], goals: list[str]
+) -> Iterator[tuple[str, str, list[int]]]:
     """A goal may stand in a sequence's first row only, and names may start again for each goal."""
     groups: dict[tuple[str, str], list[int]] = {}
     latest: dict[str, str] = {}
@@ -125,6 +134,9 @@ def _sequences(names: list[str], goals: list[str]) -> Iterator[tuple[str, str, l
         groups.setdefault((name, latest[name]), []).append(row)
     counts = Counter(name for name, _ in groups)
     for (name, goal), rows in groups.items():
+        if counts[name] > 1 and (len(rows) < 3 or not goal):
+            cause = f"sequence {name!r} has the goal {goal!r} here, and another in other rows"
+            raise table.error(rows[0], table.find("goal") or 0, cause)
         yield name if counts[name] == 1 else f"{goal}/{name}", goal, rows
 
 

@@ -11,6 +11,10 @@ from threadpoolctl import ThreadpoolController
 from mirrorhead.arrays import Floats
 from mirrorhead.goals.network import Batch, Layers, logistic, run
 
+REGRESSION_STEPS = 12
+# How far the u of a movement is expected to lie from that of its goal.
+U_SD = 0.3
+
 
 @dataclass(frozen=True)
 class Fit:
@@ -101,26 +105,28 @@ class LevenbergMarquardt:
         return min(fits, key=lambda fit: fit.rmse.max())
 
     def regress(self, layers: Layers, fit: Fit, batch: Batch) -> Floats:
-        """Recognition: Gauss-Newton steps in closed loop, from the known PB that fits best."""
-        count = len(batch)
+        """Recognition: the most probable PB in closed loop, near the known one that fits best."""
+        count, values = len(batch), np.diff(batch.bounds) * layers.features
+        known = [_errors(layers, fit.weights, np.tile(u, (count, 1)), batch) for u in fit.u]
+        prior = fit.u[np.argmin(known, axis=0)]
 
-        def errors(u: Floats) -> Floats:
-            return _errors(layers, fit.weights, u, batch)
+        def surprise(u: Floats) -> Floats:
+            error = _errors(layers, fit.weights, u, batch) + 1e-12
+            return values * np.log(error) + ((u - prior) ** 2).sum(axis=1) / (2 * U_SD**2)
 
-        known = [errors(np.tile(u, (count, 1))) for u in fit.u]
-        history = [fit.u[np.argmin(known, axis=0)]]
-        error, damping = np.min(known, axis=0), np.ones((count, 1, 1))
+        history, reach = [prior], np.ones((count, 1))
         for _ in range(REGRESSION_STEPS):
             u = history[-1]
             outputs, slopes = run(layers, fit.weights, u, batch, 1.0, layers.pb)
+            pull = (rmse(outputs, batch)[:, None] / U_SD) ** 2 + 1e-12
             normal = batch.sums(np.einsum("tfi,tfj->tij", slopes, slopes))
+            normal += pull[..., None] * np.eye(layers.pb)
             downhill = batch.sums(np.einsum("tfi,tf->ti", slopes, batch.states - outputs))
-            step = np.linalg.solve(normal + damping * np.eye(layers.pb), downhill[..., None])
-            tried = errors(u + step[..., 0])
-            better = tried < error
-            history.append(u + step[..., 0] * better[:, None])
-            error = np.minimum(tried, error)
-            damping = damping * np.where(better, 0.5, 4)[:, None, None]
+            downhill += pull * (prior - u)
+            tried = u + reach * np.linalg.solve(normal, downhill[..., None])[..., 0]
+            better = (surprise(tried) < surprise(u))[:, None]
+            history.append(np.where(better, tried, u))
+            reach = np.where(better, reach, reach / 3)
         return logistic(np.array(history))
 
     def _attempt(self, layers: Layers, batch: Batch, rng: np.random.Generator) -> Fit:
@@ -133,9 +139,6 @@ class LevenbergMarquardt:
                 history.append(descent.u)
         errors = _errors(layers, descent.weights, descent.u, batch)
         return Fit(descent.weights, descent.u, errors, logistic(np.array(history)))
-
-
-REGRESSION_STEPS = 12
 
 
 class _Descent:

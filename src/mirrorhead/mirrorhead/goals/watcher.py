@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from mirrorhead.errors import MirrorheadError
 from mirrorhead.files.remembered import Remembered
 from mirrorhead.files.stored import checked_name
-from mirrorhead.goals.evidence import Calibration
+from mirrorhead.goals.calibration import Calibration
 from mirrorhead.goals.lesson import Lesson
 from mirrorhead.goals.metric import Metric
 from mirrorhead.goals.recognition import Recognizer
@@ -35,7 +35,7 @@ class GoalWatcher:
         """Run all compiled code once, so that no later call has to wait for the compiler."""
         track = repertoire.generate(repertoire.goals[0])
         metric = Metric.fit([track])
-        Calibration.fit({"": [metric.ticks(track)] * 2}, metric)
+        Calibration.fit([[metric.ticks(track)] * 2], metric)
         GoalStream(repertoire.expectations).update(0.0, track.states[0])
 
     @property

@@ -30,7 +30,8 @@ def find_ways(demonstrations: Sequence[Track], metric: Metric, distinct: float) 
     average = _average(movements[centre], movements, metric)
 
     to_average = np.array([average.gap_to(movement) for movement in movements])
-    left, seeds = to_average, []
+    left = to_average
+    seeds: list[int] = []
     while len(seeds) < MAX_EXTRA_WAYS and left.max() > distinct:
         seeds.append(int((np.maximum(left - gaps, 0) * (left > distinct)).sum(axis=1).argmax()))
         left = np.minimum(left, gaps[seeds[-1]])

@@ -1,9 +1,10 @@
-"""A table with a time column, as spreadsheets and loggers save it."""
+"""A table, as spreadsheets and loggers save it."""
 
 import csv
 import io
 import math
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -108,13 +109,13 @@ def _seconds(text: str) -> float:
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 
-def read_table(path: Path) -> Table:
-    """Skips titles, comments, empty rows, repeated headers and columns without a name."""
-    text = read_text(path, limit_mb=LIMIT_MB)
+def read_table(path: Path, key_names: Sequence[str] = TIME_NAMES) -> Table:
+    """The header is the line with one of ``key_names``. Titles and empty rows are skipped."""
+    text = unicodedata.normalize("NFC", read_text(path, limit_mb=LIMIT_MB))
     if not text.strip():
         raise FileError(path, "column 1: the file is empty", line=1)
     file = io.StringIO(text)
-    header_line, separator, names = _find_header(path, file)
+    header_line, separator, names = _find_header(path, file, key_names)
     plain = [plain_name(name) for name in names]
     for column, name in enumerate(plain):
         if name and name in plain[:column]:
@@ -133,14 +134,14 @@ def read_table(path: Path) -> Table:
     return Table(path, header_line, names, list(zip(*rows, strict=True)), lines)
 
 
-def _find_header(path: Path, file: io.StringIO) -> tuple[int, str, list[str]]:
+def _find_header(path: Path, file: io.StringIO, keys: Sequence[str]) -> tuple[int, str, list[str]]:
     found = None
     for number, line in zip(range(1, MAX_TITLE_LINES), iter(file.readline, ""), strict=False):
         cells = {s: _split(line.lstrip("#% ")[:100_000], s) for s in SEPARATORS}
-        timed = [s for s in SEPARATORS if any(plain_name(c) in TIME_NAMES for c in cells[s])]
-        if timed and len(cells[timed[0]]) > 1:
-            # A title may mention time too, so a later line wins until the numbers begin.
-            found = number, timed[0], cells[timed[0]], file.tell()
+        keyed = [s for s in SEPARATORS if any(plain_name(c) in keys for c in cells[s])]
+        if keyed and len(cells[keyed[0]]) > 1:
+            # A title may mention a key too, so a later line wins until the numbers begin.
+            found = number, keyed[0], cells[keyed[0]], file.tell()
         elif (
             found
             and len(_split(line[:100_000], found[1])) == len(found[2])
@@ -148,7 +149,7 @@ def _find_header(path: Path, file: io.StringIO) -> tuple[int, str, list[str]]:
         ):
             break
     if not found:
-        cause = "column 1: no header with a column `t` was found; expected sequence,goal,t,FEATURES"
+        cause = f"column 1: no header with a column {keys[0]!r} and others was found"
         raise FileError(path, cause, line=1)
     file.seek(found[3])
     return found[:3]
