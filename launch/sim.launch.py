@@ -1,4 +1,7 @@
-"""The demo: a Biclops in Gazebo follows a simulated person's gaze, and a report is written."""
+"""The demo: a Biclops in Gazebo follows a simulated person's gaze, and a report is written.
+
+With `camera:=`, a real person at that camera leads a simulated head in a window instead.
+"""
 
 import tempfile
 from pathlib import Path
@@ -10,10 +13,20 @@ from mirrorhead_bringup import graph, launching
 from mirrorhead_bringup.running import simulation_environment
 
 STORAGE = tempfile.TemporaryDirectory(prefix="mirrorhead-")
+# Filled once the arguments are known: only the demo keeps clear of what the user has taught.
+ENVIRONMENT: dict[str, str] = {}
 
 
 def nodes(given: launching.Arguments) -> list[graph.NodeSpec]:
-    head, scene = Path(given["head"]), Path(given["scene"])
+    if given["camera"] != "gazebo":
+        head, scene = (
+            Path(given["head"] or graph.LIVE_HEAD),
+            Path(given["scene"] or graph.LIVE_SCENE),
+        )
+        return graph.live_graph(given["camera"], head, scene, loop=given["loop"] == "true")
+    ENVIRONMENT.update(simulation_environment(STORAGE.name))
+    head = Path(given["head"] or graph.GAZEBO_HEAD)
+    scene = Path(given["scene"] or graph.DEFAULT_SCENE)
     simulator = graph.demo_node(
         head,
         scene,
@@ -28,11 +41,13 @@ def nodes(given: launching.Arguments) -> list[graph.NodeSpec]:
 def generate_launch_description() -> LaunchDescription:
     declare = DeclareLaunchArgument
     arguments = [
-        declare("scene", default_value=str(graph.DEFAULT_SCENE), description="The scene file."),
-        declare("head", default_value=str(graph.GAZEBO_HEAD), description="The head file."),
+        declare("camera", default_value="gazebo", description="Or a webcam, or a video file."),
+        declare("loop", default_value="false", choices=["true", "false"], description="Repeat it."),
+        declare("scene", default_value="", description="The scene file, if not the usual one."),
+        declare("head", default_value="", description="The head file, if not the usual one."),
         declare("trials", default_value="8", description="Looks to follow."),
         declare("seed", default_value="0", description="Fixes the instructor's behaviour."),
         declare("out", default_value="demo", description="Folder for the report."),
         declare("gui", default_value="false", choices=["true", "false"], description="A window."),
     ]
-    return launching.describe(arguments, nodes, simulation_environment(STORAGE.name))
+    return launching.describe(arguments, nodes, ENVIRONMENT)

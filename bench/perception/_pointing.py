@@ -36,12 +36,6 @@ class Labels:
     def core(self):
         return (np.abs(self.gaze) <= np.radians([45.1, 30.1])).all(1)
 
-    @property
-    def calibration_looks(self):
-        """Nine of a sitting's 35 core poses."""
-        yaw, pitch = np.degrees(self.gaze).round().T
-        return np.isin(yaw, (-30, 0, 30)) & np.isin(pitch, (-30, 0, 30))
-
 
 @cache
 def labels():

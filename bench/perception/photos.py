@@ -1,5 +1,7 @@
 """Gaze on Pointing'04, with each subject left out of the fits that score them."""
 
+import itertools
+
 import numpy as np
 
 from bench.perception import _pointing
@@ -8,13 +10,14 @@ from bench.results import Result, at_least, at_most, between
 from mirrorhead.perception.calibration import GazeCalibration, Look, Looks
 from mirrorhead.perception.gaze_model import FROM_MESH
 from mirrorhead.perception.mesh_pipeline import MeshPipeline
+from mirrorhead.perception.sources import read_photo
 
 CHI_SQUARED_95 = {1: 3.841, 2: 5.991}
 
 
 def measure(full):
     labels = _pointing.labels()
-    core, scored = labels.core, labels.core & ~labels.calibration_looks
+    core = labels.core
     appearance = _pointing.AppearanceData("network", step=1 if full else 4)
     faces = []
     for subject in np.unique(labels.subject):
@@ -22,7 +25,14 @@ def measure(full):
         faces += _pointing.first_faces(MeshPipeline(appearance.fit(~own)), own)
     sights = _pointing.Sights.of(faces)
     found = sights.found
-    gaze, variance, personal = _left_out(sights)
+    subjects = np.unique(labels.subject)
+    models = {s: _pointing.fit_gaze_model(sights, labels.subject != s) for s in subjects}
+    gaze, variance = sights.to_camera.copy(), sights.filter_variance.copy()
+    for subject, model in models.items():
+        own = labels.subject == subject
+        away, unsure = GazeCalibration(model=model).predict(sights.sight[own])
+        gaze[own] += away
+        variance[own] += unsure
     errors = _pointing.errors_deg(gaze)
 
     yield at_least("core photos with a face found, %", 100 * found[core].mean(), 98)
@@ -30,8 +40,9 @@ def measure(full):
     yield at_most("gaze error on core poses, deg", errors[core & found].mean(), 9.5)
     yield at_most("gaze error on all poses, deg", errors[found].mean(), 13.5)
     yield Result("  of those without a mesh, deg", errors[sights.sight[:, FROM_MESH] == 0].mean())
-    personal_errors = _pointing.errors_deg(personal)[scored & found]
-    yield at_most("gaze error after 9 calibration looks, deg", personal_errors.mean(), 6.5)
+    for name, draws in _calibration_draws().items():
+        error = np.mean([_personal_error(sights, models, shown) for shown in draws])
+        yield at_most(f"gaze error after 9 {name} calibration looks, deg", error, 6.5)
     surprises = (gaze - labels.gaze) ** 2 / variance
     for name, chosen in (("core", core & found), ("all", found)):
         inside = surprises[chosen].sum(1) < CHI_SQUARED_95[2]
@@ -51,25 +62,47 @@ def measure(full):
     down = np.flatnonzero(found & np.isclose(labels.gaze[:, 1], np.radians(30)))
     shut = np.mean([faces[index].eyes_open < 0.5 for index in down])
     yield at_most("open eyes looking 30 deg down, taken as closed, %", 100 * shut, 5)
+    shut = _shut_after_facing_the_camera(down)
+    yield at_most("  the same, right after a frontal photo of that person, %", 100 * shut, 5)
     yield from _peer_results()
 
 
-def _left_out(sights):
+def _calibration_draws():
+    """Nine core poses of each sitting: drawn at random five times, and as a 3 x 3 grid."""
+    labels, rng = _pointing.labels(), np.random.default_rng(0)
+    draws = np.full((5, len(labels.paths)), False)
+    for draw, sitting in itertools.product(draws, np.unique(labels.sitting)):
+        draw[rng.choice(np.flatnonzero(labels.core & (labels.sitting == sitting)), 9, False)] = True
+    grid = np.isin(np.degrees(labels.gaze).round(), (-30, 0, 30)).all(1)
+    return {"random": draws, "evenly spread": [grid]}
+
+
+def _personal_error(sights, models, shown):
     labels = _pointing.labels()
-    truth = labels.gaze - sights.to_camera
-    gaze, variance, personal = np.zeros((3, *truth.shape))
-    for subject in np.unique(labels.subject):
-        own = labels.subject == subject
-        model = _pointing.fit_gaze_model(sights, ~own)
-        gaze[own], variance[own] = GazeCalibration(model=model).predict(sights.sight[own])
-        for sitting in np.unique(labels.sitting[own]):
-            here = labels.sitting == sitting
-            shown = np.flatnonzero(here & labels.calibration_looks & sights.found)
-            looks = [Look(sight=sights.sight[i].tolist(), gaze=truth[i].tolist()) for i in shown]
-            personal[here] = GazeCalibration(Looks(looks=looks), model).predict(sights.sight[here])[
-                0
-            ]
-    return gaze + sights.to_camera, variance + sights.filter_variance, personal + sights.to_camera
+    truth, gaze = labels.gaze - sights.to_camera, sights.to_camera.copy()
+    for sitting in np.unique(labels.sitting):
+        here = labels.sitting == sitting
+        looks = [
+            Look(sight=sights.sight[i].tolist(), gaze=truth[i].tolist())
+            for i in np.flatnonzero(here & shown & sights.found)
+        ]
+        calibration = GazeCalibration(Looks(looks=looks), models[labels.subject[here][0]])
+        gaze[here] += calibration.predict(sights.sight[here])[0]
+    return _pointing.errors_deg(gaze)[labels.core & ~shown & sights.found].mean()
+
+
+def _shut_after_facing_the_camera(photos):
+    """As in a video, the eyes are compared with the same person's when they faced the camera."""
+    labels, pipeline, shut = _pointing.labels(), MeshPipeline(), []
+    for photo in photos:
+        (frontal,) = np.flatnonzero((labels.sitting == labels.sitting[photo]) & ~labels.gaze.any(1))
+        before, after = (
+            pipeline.survey(read_photo(labels.paths[i]).pixels, _pointing.photo_camera())[0]
+            for i in (frontal, photo)
+        )
+        after.succeed(before)
+        shut.append(after.observation(1).eyes_open < 0.5)
+    return np.mean(shut)
 
 
 def _peer_results():
@@ -86,11 +119,12 @@ def _peer_results():
             gaze[own] = inputs[own] @ np.linalg.lstsq(inputs[shown], labels.gaze[shown], None)[0]
         return _pointing.errors_deg(gaze)[scored & found].mean()
 
-    core, looks = labels.core, labels.calibration_looks
+    core = labels.core
     yield Result("FaceMesh: photos with a face found, %", 100 * found.mean())
     yield Result(
         "FaceMesh: core poses, deg", linear_error(labels.subject, lambda o: ~o & core, core)
     )
     yield Result("FaceMesh: all poses, deg", linear_error(labels.subject, lambda o: ~o, found))
-    personal = linear_error(labels.sitting, lambda own: own & looks, core & ~looks)
-    yield Result("FaceMesh: after 9 calibration looks, deg", personal)
+    for name, draws in _calibration_draws().items():
+        errors = [linear_error(labels.sitting, shown.__and__, core & ~shown) for shown in draws]
+        yield Result(f"FaceMesh: after 9 {name} calibration looks, deg", np.mean(errors))

@@ -21,7 +21,7 @@ from mirrorhead_bringup.running import run_simulation
 from mirrorhead_nodes.messages.head_poses import estimates_from_message
 from mirrorhead_nodes.messages.stamps import seconds_from_stamp
 
-SEED = 100
+SEED = 101
 SWING_RAD, SWING_RAD_S = np.radians([18, 9]), np.array([2.6, 1.9])
 
 

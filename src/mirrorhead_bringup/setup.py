@@ -22,9 +22,11 @@ setup(
     ],
     extras_require={"test": ["pytest"]},
     entry_points={
+        "mirrorhead.head_backends": ["virtual = mirrorhead_bringup.virtual_head:VirtualHead"],
         "mirrorhead.verbs": [
             "demo = mirrorhead_bringup.verbs:demo",
             "doctor = mirrorhead_bringup.doctor:command",
+            "live = mirrorhead_bringup.verbs:live",
             "replay = mirrorhead_bringup.study_verbs:replay",
             "study = mirrorhead_bringup.study_verbs:study",
             "start = mirrorhead_bringup.verbs:start",

@@ -17,8 +17,10 @@ if TYPE_CHECKING:
 CONFIG = get_package_share_path("mirrorhead_bringup") / "config"
 PARAMETERS = CONFIG / "parameters.yaml"
 DEFAULT_SCENE = CONFIG / "scenes" / "default.yaml"
-MACHINES = ("both", "robot", "workstation")
 GAZEBO_HEAD = CONFIG / "heads" / "gazebo.yaml"
+LIVE_HEAD = CONFIG / "live" / "head.yaml"
+LIVE_SCENE = CONFIG / "live" / "scene.yaml"
+MACHINES = ("both", "robot", "workstation")
 
 
 @dataclass(frozen=True)
@@ -48,14 +50,17 @@ class NodeSpec:
 
 def watching_graph(camera: str, *, head: Path | None = None, loop: bool = False) -> list[NodeSpec]:
     """Perception on a device or a video file; with `none`, on another driver's images."""
-    head_file = {"head": str(head or "")}
+    head_file = {"head": _named(head)}
     nodes = [
-        NodeSpec("face_detector", "mirrorhead_nodes.face_detector:FaceDetector"),
+        NodeSpec("face_detector", "mirrorhead_nodes.face_detector:FaceDetector", head_file),
         NodeSpec(
             "head_pose_estimator",
             "mirrorhead_nodes.head_pose_estimator:HeadPoseEstimator",
             head_file,
         ),
+        NodeSpec("goal_recognizer", "mirrorhead_nodes.goal_recognizer:GoalRecognizer", head_file),
+        NodeSpec("visualizer", "mirrorhead_nodes.visualizer:Visualizer", head_file),
+        NodeSpec("hri_bridge", "mirrorhead_nodes.hri_bridge:HriBridge", head_file),
     ]
     if camera != "none":
         source = {"source": camera, "loop": loop}
@@ -67,9 +72,9 @@ def head_graph(
     head: Path, camera: str, scene: Path | None, *, loop: bool = False
 ) -> list[NodeSpec]:
     """The whole stack on one head."""
-    planner = {"head": str(head), "scene": str(scene or "")}
+    planner = {"head": _named(head), "scene": _named(scene)}
     return [
-        NodeSpec("head_driver", "mirrorhead_nodes.head_driver:HeadDriver", {"head": str(head)}),
+        NodeSpec("head_driver", "mirrorhead_nodes.head_driver:HeadDriver", {"head": _named(head)}),
         NodeSpec(
             "imitation_planner", "mirrorhead_nodes.imitation_planner:ImitationPlanner", planner
         ),
@@ -81,7 +86,7 @@ def on_machine(nodes: list[NodeSpec], machine: str) -> list[NodeSpec]:
     """The share of a graph that runs on one of `MACHINES`. Images cross the network compressed."""
     if machine == "both":
         return nodes
-    compressed = {"face_detector": {"image_transport": "compressed"}}
+    compressed = {n: {"image_transport": "compressed"} for n in ("face_detector", "hri_bridge")}
     return [
         node.with_parameters(compressed.get(node.name, {}))
         for node in nodes
@@ -91,15 +96,27 @@ def on_machine(nodes: list[NodeSpec], machine: str) -> list[NodeSpec]:
 
 def simulated_graph(head: Path, scene: Path) -> list[NodeSpec]:
     """The product's side of a simulation: the same stack, on Gazebo's clock and cameras."""
-    description = HeadDescription.load(head)
-    if description.backend.type.lower() != "gazebo":
-        raise FileError(
-            head, "backend.type: a simulation needs `gazebo`, or it would move that head"
-        )
+    description = _simulated_head(head, "gazebo")
     nodes = head_graph(head, "gazebo", scene)
     if description.cameras.right:
         nodes.append(replace(nodes[-1], name="right_camera").with_parameters({"side": "right"}))
     return [node.with_parameters({"use_sim_time": True}) for node in nodes]
+
+
+def live_graph(
+    camera: str, head: Path = LIVE_HEAD, scene: Path = LIVE_SCENE, *, loop: bool = False
+) -> list[NodeSpec]:
+    """A real person at a fixed camera, and a head that exists only in the window."""
+    if _simulated_head(head, "virtual").kinematics.camera_on_head:
+        raise FileError(head, "cameras.left.mount: should be `fixed`, as a webcam does not turn")
+    window = {"head": _named(head), "mirrored": True}
+    nodes = [
+        NodeSpec("window", "mirrorhead_nodes.window:Window", window),
+        *head_graph(head, camera, scene, loop=loop),
+    ]
+    # The driver starts late, when it can see any other head, and before anything gives commands.
+    last = {"head_driver": 1, "imitation_planner": 2, "camera": 3}
+    return sorted(nodes, key=lambda node: last.get(node.name, 0))
 
 
 def demo_node(head: Path, scene: Path, *, trials: int, seed: int, out: Path, gui: bool) -> NodeSpec:
@@ -107,3 +124,16 @@ def demo_node(head: Path, scene: Path, *, trials: int, seed: int, out: Path, gui
     files = {"head": str(head), "scene": str(scene), "out": str(out)}
     options = {"trials": trials, "seed": seed, "gui": gui}
     return NodeSpec("simulator", "mirrorhead_sim.demo:Demo", files | options)
+
+
+def _simulated_head(head: Path, backend: str) -> HeadDescription:
+    description = HeadDescription.load(head)
+    if description.backend.type.lower() != backend:
+        cause = f"backend.type: a simulation needs `{backend}`, or it would move that head"
+        raise FileError(head, cause)
+    return description
+
+
+def _named(path: Path | None) -> str:
+    """Commands in other folders read these parameters back."""
+    return str(path.absolute()) if path else ""

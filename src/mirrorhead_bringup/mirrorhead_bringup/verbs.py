@@ -1,4 +1,4 @@
-"""`mirrorhead demo` and `mirrorhead start`. ROS is imported only when one of them runs."""
+"""`mirrorhead demo`, `start` and `live`. ROS is imported only when one of them runs."""
 
 from pathlib import Path
 
@@ -71,3 +71,26 @@ def start(
         nodes = graph.watching_graph(camera, loop=loop)
     apply_network_environment(network)
     host_graph(graph.on_machine(nodes, machine), parameters, namespace)
+
+
+@click.command()
+@click.option(
+    "--camera", default="/dev/video0", show_default=True, help="A device or a video file."
+)
+@click.option("--scene", type=Path, default=graph.LIVE_SCENE, help="The places to look at.")
+@click.option(
+    "--head", type=Path, default=graph.LIVE_HEAD, help="A head with the virtual back end."
+)
+@click.option("--instructor", default="", help="Keep the gaze calibration under this name.")
+@click.option("--loop", is_flag=True, help="Repeat a video file, rather than stop at its end.")
+@click.option("--namespace", envvar="MIRRORHEAD_NAMESPACE", help="Moves the whole stack.")
+def live(
+    camera: str, scene: Path, head: Path, instructor: str, loop: bool, namespace: str | None
+) -> None:
+    """You, at a webcam, lead a simulated head in a window."""
+    from mirrorhead_bringup.running import host_graph
+
+    named = {"head_pose_estimator": {"instructor": instructor}}
+    nodes = graph.live_graph(camera, head, scene, loop=loop)
+    nodes = [node.with_parameters(named.get(node.name, {})) for node in nodes]
+    host_graph(nodes, graph.PARAMETERS, namespace)

@@ -14,6 +14,7 @@ import pytest
 import yaml
 from mcap.reader import make_reader
 from mirrorhead_msgs.msg import Attention, Face, Faces, HeadPoses, StudyMarker
+from rclpy.parameter import Parameter
 from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import Image, JointState
 from std_msgs.msg import Header
@@ -21,6 +22,7 @@ from trajectory_msgs.msg import JointTrajectory
 
 from mirrorhead.perception.sources import read_photo
 from mirrorhead.study.bag_reader import BagReader
+from mirrorhead.study.policies import HEAD_START_S
 from mirrorhead.study.recorded import read_markers, read_session
 from mirrorhead_nodes.head_pose_estimator import HeadPoseEstimator
 from mirrorhead_nodes.imitation_planner import ImitationPlanner
@@ -144,6 +146,8 @@ def test_a_study_is_run_operated_exported_replayed_and_yoked(lab):
     running = lab.start("study", "run", study, "--participant", "P1", "--out", "P1")
     lab.wait_for_event("trial_start")
     assert lab.settings == ("directed", False, True)
+    lab.estimator.set_parameters([Parameter("learn", value=True)])
+    lab.wait(lambda: lab.settings == ("directed", False, True))
     lab.looking_at = "left"
     lab.wait_for_dwell("left")
     assert "no 'lift'; it has left, right" in lab.run("study", "look", "lift", status=1)
@@ -155,7 +159,7 @@ def test_a_study_is_run_operated_exported_replayed_and_yoked(lab):
     assert lab.settings == ("follow", True, False)
 
     times_s = {m.event: m.time_s for m in read_markers(lab.folder / "P1") if m.target == "left"}
-    assert times_s["look"] - times_s["recognized"] >= 0.5 - 1e-6
+    assert times_s["look"] - times_s["recognized"] >= 0.5 - HEAD_START_S - 1e-6
     looks = lab.looks("P1")
     assert [look[:3] for look in looks if look[1] in ("left", "right")] == [
         ("person", "left", "1"),

@@ -9,13 +9,14 @@ from typing import Any
 
 import numpy as np
 from geometry_msgs.msg import TransformStamped
-from mirrorhead_msgs.msg import Face, Faces, HeadPoses
+from mirrorhead_msgs.msg import Face, Faces, HeadPoses, Intent
 from rclpy.node import Node
 from rclpy.publisher import Publisher
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header, String
 
 from mirrorhead.arrays import Pixels
+from mirrorhead.attention.scene_file import ROBOT
 from mirrorhead.heads.description import HeadDescription
 from mirrorhead.perception.estimate import HeadEstimate
 from mirrorhead.perception.rep155 import MESH_POINTS, cropped_face, looked_at
@@ -104,6 +105,7 @@ class HriBridge(OnDemandNode):
         self._images: deque[ImageMessage] = deque(maxlen=IMAGES_KEPT)
         self._unpaired: Faces | None = None
         self._persons = Persons(self)
+        self._robot_share = 0.0
         self._frames = self.create_publisher(TransformStamped, "humans/faces/frames", 100)
         self._tf = tf2 and self.create_publisher(tf2.TFMessage, "/tf", 100)
         self._tracked = hri and self.create_publisher(hri.IdsList, "humans/faces/tracked", 1)
@@ -130,6 +132,7 @@ class HriBridge(OnDemandNode):
         if hri:
             topic = "humans/persons/tracked"
             self.subscribe_for(lambda: gazing, hri.IdsList, topic, self._persons.on_tracked)
+            self.subscribe_for(lambda: gazing, Intent, "intent", self._on_intent)
 
     def _image_outputs(self) -> Iterator[Publisher]:
         for topics in self._topics.values():
@@ -171,6 +174,10 @@ class HriBridge(OnDemandNode):
             for face in faces.faces:
                 self._topics[face.face].publish(face, faces.header, pixels, crop)
 
+    def _on_intent(self, message: Intent) -> None:
+        shares = dict(zip(message.names, message.probabilities, strict=True))
+        self._robot_share = shares.get(ROBOT, 0.0)
+
     def _on_poses(self, message: HeadPoses) -> None:
         heads = {self._face_id(head.face): head for head in estimates_from_message(message)}
         transforms = [
@@ -190,6 +197,12 @@ class HriBridge(OnDemandNode):
         within_rad = math.radians(self._settings["gazing_within_deg"])
         for sender, head in people.items():
             others = {name: other.position for name, other in people.items() if name != sender}
-            receiver = looked_at(head, {THE_ROBOT: self._robot, **others}, within_rad)
+            # The planner has learned how this person faces the robot, which an angle cannot know.
+            if not (head.instructor and self.silence_s("intent") < LOST_S):
+                receiver = looked_at(head, {THE_ROBOT: self._robot, **others}, within_rad)
+            elif self._robot_share > 0.5:
+                receiver = THE_ROBOT
+            else:
+                receiver = looked_at(head, others, within_rad)
             if receiver is not None:
                 self._gazing.publish(hri.Gaze(header=header, sender=sender, receiver=receiver))

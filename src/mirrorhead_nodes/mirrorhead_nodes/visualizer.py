@@ -21,7 +21,8 @@ from mirrorhead_nodes.messages.markers import person_markers, robot_markers, sce
 from mirrorhead_nodes.on_demand import OnDemandNode, has_subscribers
 from mirrorhead_nodes.planner_requests import LATCHED
 
-DRAW_PERIOD_S = 1 / 15
+# rqt is written in Python, and falls behind on ten topics at the camera's rate.
+PERIOD_S = 1 / 15
 STALE_S = 1.0
 ROBOT_RAY_M = 0.5
 
@@ -39,6 +40,7 @@ class Visualizer(OnDemandNode):
         self._frame = "base_link"
         self._probabilities: dict[str, float] = {}
         self._joints: list[float] = []
+        self._unplotted: dict[str, float] = {}
 
         self._markers = self.create_publisher(MarkerArray, "markers", 1)
         self._pose = self.create_publisher(PoseWithCovarianceStamped, "head_pose", 10)
@@ -57,7 +59,8 @@ class Visualizer(OnDemandNode):
         self.subscribe_for(lambda: joints, JointState, "joint_states", self._on_joints)
         self.subscribe_for(drawn_or_plotted, Attention, "attention", self._on_attention)
         self.subscribe_for(drawn_or_plotted, SceneMessage, "scene", self._on_scene, qos=LATCHED)
-        self.repeat_for(drawn_or_plotted, DRAW_PERIOD_S, self._draw)
+        self.repeat_for(drawn_or_plotted, PERIOD_S, self._draw)
+        self.repeat_for(self._plots.values, PERIOD_S, self._plot)
 
     def _on_poses(self, message: HeadPoses) -> None:
         self._poses, self._frame = message, message.header.frame_id or self._frame
@@ -66,7 +69,7 @@ class Visualizer(OnDemandNode):
                 self._pose.publish(PoseWithCovarianceStamped(header=message.header, pose=pose.pose))
             if any(has_subscribers(self._plots[name]) for name in POSE_PLOTS):
                 for head in estimates_from_message(HeadPoses(poses=[pose])):
-                    self._plot(dict(zip(POSE_PLOTS, (*head.angles, *head.gaze), strict=True)))
+                    self._unplotted.update(zip(POSE_PLOTS, (*head.angles, *head.gaze), strict=True))
 
     def _on_intent(self, message: Intent) -> None:
         shares = dict(zip(message.names, message.probabilities, strict=True))
@@ -75,7 +78,7 @@ class Visualizer(OnDemandNode):
         self._probabilities = shares.copy()
         others = shares.pop(ROBOT, 0.0), shares.pop(ELSEWHERE, 0.0)
         best = max(shares.values(), default=0.0)
-        self._plot(dict(zip(INTENT_PLOTS, (best, *others), strict=True)))
+        self._unplotted.update(zip(INTENT_PLOTS, (best, *others), strict=True))
 
     def _on_joints(self, message: JointState) -> None:
         if self._head:
@@ -85,7 +88,7 @@ class Visualizer(OnDemandNode):
             ]
             if all(map(math.isfinite, joints)):
                 self._joints = joints
-                self._plot(dict(zip(JOINT_PLOTS, joints, strict=True)))
+                self._unplotted.update(zip(JOINT_PLOTS, joints, strict=True))
 
     def _on_attention(self, message: Attention) -> None:
         self._attention = message
@@ -93,8 +96,9 @@ class Visualizer(OnDemandNode):
     def _on_scene(self, message: SceneMessage) -> None:
         self._scene = scene_from_message(message)
 
-    def _plot(self, values: Mapping[str, float]) -> None:
-        for name, value in values.items():
+    def _plot(self) -> None:
+        while self._unplotted:
+            name, value = self._unplotted.popitem()
             if has_subscribers(self._plots[name]) and math.isfinite(value):
                 self._plots[name].publish(Float64(data=float(value)))
 

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 from geometry_msgs.msg import TransformStamped
-from mirrorhead_msgs.msg import Face, Faces, HeadPoses
+from mirrorhead_msgs.msg import Face, Faces, HeadPoses, Intent
 from scipy.spatial.transform import Rotation
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header, String
@@ -172,3 +172,15 @@ def test_gazing_names_persons_once_a_person_manager_does(host):
     face = host.client.create_publisher(String, "/humans/persons/ada/face_id", LATCHED)
     face.publish(String(data="f1"))
     assert host.spin_until(lambda: latest() == {("ada", ""), ("f2", "ada")}, 20)
+
+
+@needs_hri
+def test_the_planner_decides_whether_the_instructor_looks_at_the_robot(host):
+    host.add(HriBridge)
+    Feed(host).people = [person(1, LEFT, RIGHT), person(2, RIGHT, RIGHT + 1)]
+    gazes = host.collect(hri.Gaze, "/humans/interactions/gazing")
+    assert host.spin_until(lambda: gazes and gazes[-1].receiver == "f2", 20)
+    intents = host.client.create_publisher(Intent, "intent", 1)
+    intent = Intent(names=["robot", "elsewhere"], probabilities=[0.9, 0.1])
+    host.client.create_timer(0.05, lambda: intents.publish(intent))
+    assert host.spin_until(lambda: gazes[-1].receiver == "", 20)

@@ -8,6 +8,7 @@ from typing import Any
 import jinja2
 import numpy as np
 
+from mirrorhead.calibration.board import PAPERS_MM, write_board
 from mirrorhead.geometry.rotations import rotation_from_angles
 from mirrorhead.heads.description import CameraMount, HeadDescription
 from mirrorhead_sim import topics
@@ -22,6 +23,9 @@ OVERVIEW_HZ = 5
 BICLOPS_HARD_LIMITS_RAD = {"pan": (-math.pi, math.pi), "tilt": (-math.pi / 3, math.pi / 3)}
 HUES = {"red": 0.0, "orange": 0.07, "yellow": 0.14, "duck": 0.14, "green": 0.33, "blue": 0.62}
 SHAPES = {"cube": "box", "box": "box", "book": "box", "cup": "cylinder", "mug": "cylinder"}
+# A target of this name is the calibration board. A script can swing it round the head and slant it.
+BOARD = "chessboard"
+BOARD_JOINTS = ("board_swing", "board_dip", "board_yaw", "board_pitch")
 
 
 def target_colour(name: str, index: int) -> tuple[float, float, float]:
@@ -62,7 +66,8 @@ def write_world(
         overview_size=OVERVIEW_SIZE,
         overview_hz=OVERVIEW_HZ,
         table=_table(scene),
-        targets=[_target(scene, name, index) for index, name in enumerate(scene.targets)],
+        targets=[_target(scene, name, i) for i, name in enumerate(scene.targets) if name != BOARD],
+        board=_write_board(folder, scene),
         neck=instructor.neck,
         eyes=tuple(EYES_FROM_NECK_M),
         eye_spacing=EYE_SPACING_M,
@@ -71,6 +76,19 @@ def write_world(
     path = folder / "world.sdf"
     path.write_text(text, encoding="utf-8")
     return path
+
+
+def _write_board(folder: Path, scene: SimulatedScene) -> tuple[float, float, float] | None:
+    """The printable page on an A4 sheet that faces along -x. Returns its place, if it has one."""
+    if BOARD not in scene.targets:
+        return None
+    write_board(folder / "board.png")
+    width, height = np.array(PAPERS_MM["a4"]) / 1000
+    corners = [(0, 0), (1, 0), (1, 1), (0, 1)]
+    lines = [f"v 0 {(0.5 - u) * width} {(v - 0.5) * height}\nvt {u} {v}" for u, v in corners]
+    lines += ["vn -1 0 0", "f 1/1/1 2/2/1 3/3/1", "f 1/1/1 3/3/1 4/4/1", ""]
+    (folder / "board.obj").write_text("\n".join(lines), encoding="utf-8")
+    return scene.targets[BOARD].position
 
 
 def _table(scene: SimulatedScene) -> dict[str, Any]:

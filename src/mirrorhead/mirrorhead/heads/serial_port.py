@@ -23,7 +23,7 @@ STAMP_DOUBT_S = 0.025
 def open_port(context: BackendContext, name: str, **settings: Any) -> serial.Serial:
     """Open a port for this process alone, or raise PortError with what to do."""
     try:
-        port = context.open_port(name, exclusive=True, write_timeout=1.0, **settings)
+        port = context.open_port(name, exclusive=True, write_timeout=0, **settings)
     except (*PORT_ERRORS, ValueError) as error:
         raise PortError(f"{name} {_explain(Path(name), error)}") from error
     # An FTDI adapter otherwise holds each reply back for up to 16 ms.

@@ -21,9 +21,9 @@ EYE_SPACING_PX = 12, 24
 EYE_SPACING_M = 0.063
 
 SHUT_APERTURE_M = 0.0056
-SHUT_APERTURE_SHARE = 0.93
-SURELY_SHUT_APERTURE_SHARE = 0.65
-SHUT_CONTRAST_SHARE = 0.45
+SHUT_APERTURE_SHARE = 1.05
+SURELY_SHUT_APERTURE_SHARE = 0.6
+SHUT_CONTRAST_SHARE = 0.37
 LEARN_S, FORGET_S = 0.3, 30.0
 
 _OFFSETS = np.array(np.meshgrid(np.arange(-10, 11), np.arange(-7, 8))) * STEP_M
@@ -59,8 +59,10 @@ def aperture_m(mesh: Mesh) -> float:
 
 
 class Eyes:
-    """One face's eyes. Lids that look down are nearly shut, and eyes differ between people, so
-    they count as shut when they are narrower than this face's open eyes and the iris is gone too.
+    """One face's eyes.
+
+    Lids that look down are nearly shut, and eyes differ between people. So the main sign of closed
+    eyes is that the contrast between iris and white is gone, compared with this face's own.
     """
 
     def __init__(self) -> None:
@@ -79,13 +81,14 @@ class Eyes:
         contrast = max(float(shares @ contrasts), 0.01)
 
         now = np.array([aperture, contrast])
-        periods_s = np.where(now > self._usual, LEARN_S, FORGET_S)
+        forget_s = FORGET_S if self.open >= 0.5 else 10 * FORGET_S
+        periods_s = np.where(now > self._usual, LEARN_S, forget_s)
         self._usual -= (now - self._usual) * np.expm1(-elapsed_s / periods_s)
         aperture_share, contrast_share = (now / self._usual).tolist()
-        self.iris_gone = _below(contrast_share, SHUT_CONTRAST_SHARE, 0.04)
-        narrowed = _below(aperture_share, SHUT_APERTURE_SHARE, 0.02)
+        self.iris_gone = _below(contrast_share, SHUT_CONTRAST_SHARE, 0.03)
+        not_widened = _below(aperture_share, SHUT_APERTURE_SHARE, 0.02)
         shut = max(
-            self.iris_gone * narrowed,
+            self.iris_gone * not_widened,
             _below(aperture, SHUT_APERTURE_M, 0.0003),
             _below(aperture_share, SURELY_SHUT_APERTURE_SHARE, 0.02),
         )

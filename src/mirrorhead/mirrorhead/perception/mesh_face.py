@@ -63,6 +63,12 @@ def with_mirror(network: MeshNetwork, image: Pixels, mesh: Mesh) -> Mesh | None:
 
 
 class MeshFace:
+    # Set at each run of the network.
+    _centred: Mesh
+    _template: flow.Template
+    _anchor_rotation: Floats
+    _age_s: float
+
     def __init__(
         self, network: MeshNetwork, image: Pixels, mesh: Mesh, *, use_flow: bool = True
     ) -> None:

@@ -143,7 +143,7 @@ class FaceTracker:
     def _identify(
         self, found: Sequence[Face], lost: list[_Track], image: Pixels, time_s: float
     ) -> list[_Track]:
-        colours = [_colours(image, face.view) if lost else None for face in found]
+        colours = [_colours(image, face.view) for face in found if lost]
         pairs = sorted(
             (track.cost(face.view, colours[index], time_s), index, number)
             for index, face in enumerate(found)

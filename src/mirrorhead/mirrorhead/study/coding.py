@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Generic, Self, TypeVar
 
 from mirrorhead.attention.scene_file import ELSEWHERE, ROBOT
-from mirrorhead.study.episodes import JOINT_ATTENTION, MUTUAL_GAZE, Episode, find_episodes
+from mirrorhead.study.episodes import JOINT_ATTENTION, MUTUAL_GAZE, Episode, bridged, find_episodes
 from mirrorhead.study.gaps import Gap, find_gaps
 from mirrorhead.study.looks import PERSON, Look
 from mirrorhead.study.markers import OVERRIDE, TrialRun, trial_runs
@@ -42,8 +42,9 @@ class Coding:
 
     @classmethod
     def of(cls, session: Session) -> Self:
-        person, robot = person_looks(session), robot_looks(session)
+        robot = robot_looks(session)
         gaps = find_gaps(session, robot)
+        person = bridged(person_looks(session), gaps)
         episodes = find_episodes(person, robot, gaps)
         at_objects = [
             _Spans([look for look in looks if look.target not in (PERSON, ROBOT, ELSEWHERE)])

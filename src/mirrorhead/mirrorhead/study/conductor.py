@@ -12,7 +12,7 @@ from mirrorhead.errors import MirrorheadError
 from mirrorhead.study import markers
 from mirrorhead.study.design import Condition, Study, Trial, shuffled
 from mirrorhead.study.markers import Marker, Point
-from mirrorhead.study.policies import Following, Misleading, Order, Schedule, dwell_of
+from mirrorhead.study.policies import Following, Misleading, Order, Schedule, dwell_of, leading
 from mirrorhead.study.yoking import Yoke
 
 MUTUAL_GAZE_S = 0.3
@@ -133,11 +133,12 @@ class Conductor:
             self.pause("the clock went back")
 
     def _may_begin(self) -> bool:
+        if self._time_s < self._overridden_until_s:
+            return False
         if self._study.begin_on != "mutual_gaze":
             return self._study.begin_on == "timer"
         lasted = self._mutual_s - self._mutual_since_s >= MUTUAL_GAZE_S
-        fresh = self._time_s - self._mutual_s < 2 * NEWS_LASTS_S
-        return lasted and fresh and self._time_s >= self._overridden_until_s
+        return lasted and self._time_s - self._mutual_s < 2 * NEWS_LASTS_S
 
     def _next(self) -> None:
         if self.paused:
@@ -159,14 +160,14 @@ class Conductor:
         condition = self._study.conditions[trial.condition]
         chance = self._study.chance(self._participant, trial.number)
         self._trial, self._end_s = trial, now_s + trial.duration_s
-        self._reading, target = "", trial.target
+        self._reading, self._overridden_until_s, target = "", -math.inf, trial.target
         if condition.policy == "follow":
             self._policy = Following(condition)
         elif condition.policy == "wrong":
             self._policy = Misleading(condition, chance)
         elif condition.policy == "lead":
             target = target or next(iter(shuffled(sorted(self.scene.targets), chance)), "")
-            self._policy = Schedule([Order(now_s + condition.delay_s, target, dwell_of(condition))])
+            self._policy = leading(now_s, target, condition)
         elif condition.policy == "yoked":
             yoke = self._yokes[trial.number]
             self._policy = Schedule(replace(o, time_s=now_s + o.time_s) for o in yoke.orders)

@@ -16,6 +16,8 @@ from mirrorhead.study.markers import NOWHERE, Point
 
 # A second reading this soon after the first is a better reading of the same look.
 CORRECTION_S = 0.4
+# From a request until the head moves, in Gazebo. A real head takes no less.
+HEAD_START_S = 0.015
 # Nearer than this, a person cannot tell a wrong look from a right one.
 CLEARLY_WRONG_RAD = math.radians(25)
 
@@ -58,7 +60,7 @@ class Following(Schedule):
         if target == ROBOT:
             self._last = None
             return
-        due_s = time_s + self._condition.delay_s
+        due_s = time_s + self._condition.delay_s - HEAD_START_S
         order = Order(due_s, self._answer(target, point, scene), dwell_of(self._condition), point)
         if self._last and due_s - self._last.time_s < CORRECTION_S:
             if order.target == self._last.target:
@@ -92,3 +94,9 @@ class Misleading(Following):
 
 def dwell_of(condition: Condition) -> float:
     return condition.dwell_s if condition.check_back else math.inf
+
+
+def leading(start_s: float, target: str, condition: Condition) -> Schedule:
+    return Schedule(
+        [Order(start_s + condition.delay_s - HEAD_START_S, target, dwell_of(condition))]
+    )

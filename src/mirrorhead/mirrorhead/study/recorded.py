@@ -49,6 +49,8 @@ def read_session(
             bag.path, f"holds no {POSES}" + ("" if bag.complete else "; it is cut short")
         )
     notes: list[str] = []
+    if parts[JOINT_STATES] and not any(len(joints) for _, joints in parts[JOINT_STATES]):
+        notes.append("Its joints belong to no known head; give --head to code the robot's looks.")
     scenes = [(0.0, scene)] if scene else sorted(parts[SCENE], key=lambda pair: pair[0])
     utc = np.concatenate([np.zeros((0, 2)), *parts[UTC]])
     session = Session(

@@ -93,12 +93,16 @@ def test_looks_at_different_things_are_not_joint(act):
 
 def test_a_look_that_the_robots_turn_hides_makes_one_assumed_episode(act):
     coding = Coding.of(act({1: "lamp"}, {2: "lamp", 4: "person"}, hidden=[(2.2, 4.4)]))
-    assert [(look.onset_seen, look.offset_seen) for look in coding.person[1:]] == [
-        (True, False),
-        (False, False),
-    ]
+    assert targets(coding.person) == ["robot", "lamp"]
     (episode,) = joint(coding)
     assert (episode.leader, episode.seen, episode.latency_seen) == ("person", False, True)
+
+
+def test_a_look_whose_end_is_hidden_is_taken_to_last_until_the_robot_is_back(act):
+    coding = Coding.of(act({1: "lamp", 3: "robot"}, {2: "lamp", 4: "person"}, hidden=[(2.2, 4.4)]))
+    assert (coding.person[1].offset_s, coding.person[1].offset_seen) == (pytest.approx(2.2), False)
+    (episode,) = joint(coding)
+    assert (episode.offset_s, episode.seen) == (coding.robot[1].offset_s, False)
 
 
 def test_a_person_found_on_the_robots_target_has_followed_at_an_unknown_time(act):

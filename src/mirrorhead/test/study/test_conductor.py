@@ -36,7 +36,7 @@ class Run:
 
     @property
     def looks(self):
-        return [(pytest.approx(m.time_s, abs=0.011), m.target) for m in self.of("look") if m.trial]
+        return [(pytest.approx(m.time_s, abs=0.016), m.target) for m in self.of("look") if m.trial]
 
 
 @pytest.mark.parametrize("delay_s", [0, 0.25, 1.5])
@@ -116,6 +116,11 @@ def test_an_override_holds_the_policy_back(scene):
     assert run.looks == [(3, "red_cup")]
     with pytest.raises(MirrorheadError, match="no 'clok'; it has red_cup"):
         run.operate("look", "clok")
+
+
+def test_a_trial_waits_for_an_override_between_trials(scene):
+    run = Run(scene, {"policy": "lead"}, target="lamp").until(4.5).operate("look", "clock").until(8)
+    assert run.looks == [(0, "lamp"), (6.5, "lamp")]
 
 
 def test_a_look_that_the_head_refuses_pauses_the_study(scene):

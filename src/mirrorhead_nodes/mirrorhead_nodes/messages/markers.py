@@ -30,6 +30,7 @@ LIFETIME = Duration(nanosec=500_000_000)
 # Each label is a marker of its own, so a large scene labels only its likeliest targets.
 MAX_LABELS = 12
 SKULL_M = (0.19, 0.15, 0.23)
+SHORTEST_FREE_RAY_M = 1.0
 CONE_SIDES = 16
 # An ellipse of this many standard deviations holds 95% of a two-dimensional Gaussian.
 CONE_SDS = math.sqrt(-2 * math.log(0.05))
@@ -47,7 +48,8 @@ def person_markers(head: HeadEstimate, scene: Scene, caption: str) -> Iterator[M
     yield _arrow("head_directions", number, eyes, eyes + 0.15 * forward, POSE)
     yield _label("head_labels", number, eyes + 0.2 * UP, caption)
 
-    reach_m = math.dist(eyes, scene.end_of_ray(eyes, gaze))
+    furthest_m = np.linalg.norm(scene.positions - eyes, axis=1).max(initial=SHORTEST_FREE_RAY_M)
+    reach_m = min(math.dist(eyes, scene.end_of_ray(eyes, gaze)), furthest_m)
     yield _arrow("gaze", number, eyes, eyes + reach_m * gaze, GAZE)
     cone = _marker("gaze_uncertainty", number, Marker.TRIANGLE_LIST, (1, 1, 1), GAZE, alpha=0.15)
     apex, rim = point_message(eyes), [point_message(eyes + reach_m * ray) for ray in _rim(head)]

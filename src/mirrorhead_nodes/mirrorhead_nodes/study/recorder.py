@@ -66,6 +66,7 @@ TOPICS: dict[str, tuple[type, QoSProfile]] = {
 IMAGES, CAMERA_INFO = "/camera/left/image_raw/compressed", "/camera/left/camera_info"
 JPEG_QUALITY = 92
 UTC_PERIOD_S = 1.0
+PATIENCE_S = 5.0
 
 
 class Recorder(ScriptedNode):
@@ -78,7 +79,7 @@ class Recorder(ScriptedNode):
         self.tape: Tape | None = None
         self.report: Callable[[str], object] = self.get_logger().info
         self.poses: HeadPoses | None = None
-        self._utc_s = -math.inf
+        self._started_s, self._utc_s = time.monotonic(), -math.inf
 
     def destroy_node(self) -> None:
         if self.tape:
@@ -86,8 +87,10 @@ class Recorder(ScriptedNode):
         super().destroy_node()
 
     def status(self) -> Status:
-        if not self.tape:
+        if not self.poses and time.monotonic() - self._started_s > PATIENCE_S:
             return Status(WARN, f"waiting for {self.resolve_topic_name('head_poses')}")
+        if not self.tape:
+            return Status(OK, "starting")
         return Status(OK, "recording", {"folder": self.out, "messages": self.tape.messages})
 
     def script(self) -> Steps[None]:

@@ -21,7 +21,7 @@ from mirrorhead.study.yoking import load_yokes
 from mirrorhead_nodes.messages.attention import scene_from_message
 from mirrorhead_nodes.messages.stamps import seconds_from_stamp
 from mirrorhead_nodes.messages.study import marker_message
-from mirrorhead_nodes.node import OK, WARN, Status
+from mirrorhead_nodes.node import OK, Status
 from mirrorhead_nodes.study.recorder import ESTIMATOR, LATCHED, PLANNER, RELIABLE, TOPICS, Recorder
 from mirrorhead_nodes.study.scripted import ANSWER_TIMEOUT_S, Steps
 
@@ -29,6 +29,7 @@ DIRECTED = "directed"
 PERIOD_S = 0.005
 SILENCE_S = 3.0
 STALL_S = 0.1
+REMINDER_S = 1.0
 
 
 class StudyRunner(Recorder):
@@ -63,7 +64,7 @@ class StudyRunner(Recorder):
 
     def status(self) -> Status:
         if not self.conductor:
-            return Status(WARN, "waiting for the participant's face")
+            return super().status()
         return Status(OK, self.conductor.description, {"folder": self.out})
 
     def script(self) -> Steps[None]:
@@ -96,6 +97,7 @@ class StudyRunner(Recorder):
         topics = {name: kind for name, kind in TOPICS.items() if kind[0] is not StudyMarker}
         yield from self.start_recording(topics, self._about)
         self.conductor = conductor
+        self.create_timer(REMINDER_S, self._remind_estimator, clock=self.steady_clock)
         return True
 
     def _choose_participant(self) -> Steps[None]:
@@ -130,6 +132,14 @@ class StudyRunner(Recorder):
                 break
             yield
         self.stop_recording()
+
+    def _remind_estimator(self) -> None:
+        """One that was restarted would learn again, and pick the nearest face."""
+        if self.conductor and not self.conductor.finished and ESTIMATOR in self._settings_before:
+            self.remind(
+                ESTIMATOR,
+                {"learn": self.study.learn, "lock_instructor": self.study.lock_instructor},
+            )
 
     def _count_silence(self) -> None:
         """A stall of this process is not a silence of the others."""
@@ -205,7 +215,9 @@ class StudyRunner(Recorder):
     ) -> OperateStudy.Response:
         try:
             if not self.conductor:
-                raise MirrorheadError(f"the study has not begun: {self.status().message}")
+                raise MirrorheadError(
+                    "the study has not begun; it waits for the participant's face"
+                )
             if request.command == "resume" and self._trouble():
                 raise MirrorheadError(self._trouble())
             self.conductor.operate(self.now_s(), request.command, request.argument)

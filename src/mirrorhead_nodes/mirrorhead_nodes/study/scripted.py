@@ -79,11 +79,17 @@ class ScriptedNode(MirrorheadNode):
         return dict(zip(request.names, map(parameter_value_to_python, reply.values), strict=False))
 
     def set_parameters_of(self, node: str, values: Mapping[str, Any]) -> Steps[None]:
-        changes = [
-            Parameter(name, value=value).to_parameter_msg() for name, value in values.items()
-        ]
-        request = SetParameters.Request(parameters=changes)
-        reply = yield from self.call(SetParameters, f"{node}/set_parameters", request)
+        reply = yield from self.call(SetParameters, f"{node}/set_parameters", _changes(values))
         for name, result in zip(values, reply.results, strict=True):
             if not result.successful:
                 raise MirrorheadError(f"{node} refuses the parameter {name}: {result.reason}")
+
+    def remind(self, node: str, values: Mapping[str, Any]) -> None:
+        """Set parameters again, without waiting for an answer."""
+        if (client := self.client_of(SetParameters, f"{node}/set_parameters")).service_is_ready():
+            client.call_async(_changes(values))
+
+
+def _changes(values: Mapping[str, Any]) -> SetParameters.Request:
+    changes = [Parameter(name, value=value).to_parameter_msg() for name, value in values.items()]
+    return SetParameters.Request(parameters=changes)

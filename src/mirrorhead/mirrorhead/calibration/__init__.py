@@ -1,0 +1,1 @@
+"""Measures a real desk: the camera's lens and pose, and where the targets are."""
