@@ -66,7 +66,8 @@ def compare(early: Sequence[Outcome], waiting: Sequence[Outcome]) -> Iterable[Re
     lag_s, waiting_lag_s = (np.median([o.lag_s for o in run]) for run in (early, waiting))
     yield Result(f"{label}: median lag, s", lag_s)
     yield Result(f"{label}: median lag when waiting for rest, s", waiting_lag_s)
-    yield at_most(f"{label}: lag over the lag when waiting", lag_s / waiting_lag_s, 0.5)
+    ratio = lag_s / waiting_lag_s if 0 < waiting_lag_s < math.inf else math.nan
+    yield at_most(f"{label}: lag over the lag when waiting", ratio, 0.5)
 
 
 def _nearest_target(stage: Stage, trial: Trial, heads: Sequence[HeadEstimate]) -> str | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from bench.imitation._head import FIRST_SEED, play_trials
-from bench.results import Result, at_most
+from bench.results import Result, at_least, at_most
 from mirrorhead_bringup.running import run_simulation
 from mirrorhead_sim.stage import Stage, Steps
 from mirrorhead_sim.trials import Trial
@@ -30,7 +30,7 @@ def score(trials: Sequence[Trial]) -> Iterable[Result]:
     """A look that was taken for one at a listed target counts with its whole error."""
     label = f"{len(trials)} looks at unlisted points"
     errors = [t.pointing_error_deg for t in trials if t.pointing_error_deg is not None]
-    yield Result(f"{label}: followed", len(errors))
+    yield at_least(f"{label}: followed, %", 100 * len(errors) / len(trials), 90)
     yield Result(f"{label}: known to be unlisted", sum(trial.right for trial in trials))
     yield at_most(f"{label}: mean pointing error, deg", np.mean(errors or math.inf), 5)
     yield Result(f"{label}: median pointing error, deg", np.median(errors or math.inf))

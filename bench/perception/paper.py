@@ -14,14 +14,12 @@ def measure(full):
         own = labels.subject == subject
         faces += _pointing.first_faces(PaperPipeline(appearance.fit(~own)), own)
     sights = _pointing.Sights.of(faces)
-    gaze, variance = GazeCalibration().predict(sights.sight)
-    gaze, variance, found = gaze + sights.to_camera, variance + sights.filter_variance, sights.found
+    # Without a mesh the gaze is the pose over a fixed share: only its variance is fitted.
+    gaze, found = GazeCalibration().predict(sights.sight)[0] + sights.to_camera, sights.found
     errors = _pointing.errors_deg(gaze)
-    inside = ((gaze - labels.gaze) ** 2 / variance).sum(1) < 5.991
     yield Result("skin and ellipsoid: photos with a face found, %", 100 * found.mean())
     yield Result(
         "skin and ellipsoid: gaze error on core poses, deg", errors[found & labels.core].mean()
     )
     yield Result("skin and ellipsoid: gaze error on all poses, deg", errors[found].mean())
-    yield Result("skin and ellipsoid: labels inside the 95% ellipse, %", 100 * inside[found].mean())
     yield Result("always straight ahead: error on all poses, deg", _pointing.errors_deg(0).mean())

@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 
 from bench.perception import _pointing
+from bench.perception._face_shape import face_shape_of
 from bench.perception._peer import facemesh
 from bench.results import Result, at_least, at_most, between
 from mirrorhead.perception.calibration import GazeCalibration, Look, Looks
@@ -22,7 +23,8 @@ def measure(full):
     faces = []
     for subject in np.unique(labels.subject):
         own = labels.subject == subject
-        faces += _pointing.first_faces(MeshPipeline(appearance.fit(~own)), own)
+        with face_shape_of(~own):
+            faces += _pointing.first_faces(MeshPipeline(appearance.fit(~own)), own)
     sights = _pointing.Sights.of(faces)
     found = sights.found
     subjects = np.unique(labels.subject)

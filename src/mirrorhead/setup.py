@@ -7,7 +7,7 @@ setup(
     license="Apache-2.0",
     python_requires=">=3.11",
     packages=find_packages(include=["mirrorhead", "mirrorhead.*"]),
-    package_data={"": ["*.json", "*.npz", "py.typed"]},
+    package_data={"": ["fitted/*.json", "py.typed"]},
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/mirrorhead"]),
         ("share/mirrorhead", ["package.xml"]),

@@ -1,5 +1,6 @@
 """Turns a graph into `launch` actions. Only the launch files import this."""
 
+import tempfile
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
@@ -18,9 +19,11 @@ from mirrorhead.heads.description import HeadDescription
 from mirrorhead_bringup import graph
 from mirrorhead_bringup.urdf import urdf
 from mirrorhead_nodes.network import NETWORKS, network_environment
-from mirrorhead_nodes.node import REFUSED_STATUS
+from mirrorhead_nodes.node import CHANGES_VARIABLE, REFUSED_STATUS
 
 Arguments = Mapping[str, str]
+
+CHANGES = tempfile.TemporaryDirectory(prefix="mirrorhead-")
 
 CAMERA_ARGUMENTS = [
     DeclareLaunchArgument(
@@ -57,7 +60,7 @@ def describe(
         given = context.launch_configurations
         if not Path(given["parameters"]).is_file():
             raise MirrorheadError(f"parameters: {given['parameters']} is not a file")
-        nodes = make_graph(given)
+        nodes, changes = make_graph(given), Path(tempfile.mkdtemp(dir=CHANGES.name))
         return [
             Node(
                 package=node.package,
@@ -66,7 +69,11 @@ def describe(
                 namespace=given["namespace"] or None,
                 parameters=[given["parameters"], _literal(node.parameters)],
                 remappings=list(node.remappings.items()),
-                additional_env={**network_environment(given["network"]), **(environment or {})},
+                additional_env={
+                    **network_environment(given["network"]),
+                    **(environment or {}),
+                    CHANGES_VARIABLE: str(changes / node.name),
+                },
                 output="screen",
                 respawn=True,
                 respawn_delay=0.2,

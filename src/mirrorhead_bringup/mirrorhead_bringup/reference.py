@@ -43,7 +43,7 @@ def stack() -> list[graph.NodeSpec]:
 
 def regenerate(old: str) -> str:
     """ROS cannot say what a topic means, so that column and the introduction are carried over."""
-    meanings = dict(re.findall(r"^\| `(\S+)` \| [a-z ]+ \| `\S+` \| (.*) \|$", old, re.MULTILINE))
+    meanings = dict(re.findall(r"^\| `(\S+)` \| (?:[a-z ]*topic|service|action) \| `\S+` \| (.*) \|$", old, re.MULTILINE))
     sections = [old.partition(FIRST_NODE)[0].rstrip()]
     with private_world(), tempfile.TemporaryDirectory() as folder:
         with Host(["--ros-args", "--log-level", "error"]) as host:
@@ -91,7 +91,7 @@ def _wake(host: Host, nodes: Iterable[Node]) -> None:
         node.review()
 
 
-def _section(node: Node, meanings: Mapping[str, str]) -> Iterator[str]:
+def _section(node: Any, meanings: Mapping[str, str]) -> Iterator[str]:
     place = node.get_name(), node.get_namespace()
     yield f"## `{node.get_name()}`"
     for verb, names in (

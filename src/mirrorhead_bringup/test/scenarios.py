@@ -127,10 +127,11 @@ def head(folder, cleanup):
     return Scenario("head.launch.py", files | {"loop": "true"}, desk.nodes, check)
 
 
-def start(node):
+def start(node, namespace="/"):
     """Run a node's executable, as a launch file would."""
     executable = Path(get_package_prefix(node.package), "lib", node.package, node.executable)
     arguments = ["--ros-args", "--params-file", graph.PARAMETERS, "-r", f"__node:={node.name}"]
+    arguments += ["-r", f"__ns:={namespace}"]
     for name, value in node.parameters.items():
         arguments += ["-p", f"{name}:={json.dumps(value)}"]
     return subprocess.Popen([executable, *arguments])

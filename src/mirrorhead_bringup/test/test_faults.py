@@ -8,7 +8,7 @@ import subprocess
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import Point
-from mirrorhead_msgs.srv import Calibrate
+from mirrorhead_msgs.srv import Calibrate, SetMode
 from rosgraph_msgs.msg import Clock
 from scenarios import PATIENCE_S, Desk, expect_healthy, start
 from sensor_msgs.msg import Image
@@ -18,6 +18,7 @@ from mirrorhead.files.stored import head_folder, instructor_folder, storage_fold
 from mirrorhead.perception.sources import Video
 from mirrorhead_nodes.messages.images import image_message
 from mirrorhead_nodes.messages.stamps import stamp_from_seconds
+from mirrorhead_nodes.node import CHANGES_VARIABLE
 
 LOOK = Calibrate.Request(point=Point(z=0.1))
 NAMED = {"head_pose_estimator": {"instructor": "A"}}
@@ -66,6 +67,21 @@ def test_nodes_start_in_any_order_and_come_back_after_a_kill(desk, host, cleanup
         expect_following(host, desk)
     expect_healthy(host, nodes)
     assert [process.poll() for process in processes.values()] == [None] * len(nodes)
+
+
+def test_an_idle_planner_is_still_idle_after_a_crash(desk, host, tmp_path, monkeypatch):
+    monkeypatch.setenv(CHANGES_VARIABLE, str(tmp_path / "changes"))
+    (planner,) = [node for node in desk.nodes if node.name == "imitation_planner"]
+    modes = []
+    for request in (SetMode.Request(mode="idle"), SetMode.Request()):
+        # A namespace for each, or the dead one's service would still seem to be there.
+        with start(planner, f"/run{len(modes)}") as process:
+            try:
+                reply = host.call(SetMode, f"run{len(modes)}/planner/set_mode", request, PATIENCE_S)
+            finally:
+                process.kill()
+        modes.append(reply.mode)
+    assert modes == ["idle", "idle"]
 
 
 class LoopingBag:

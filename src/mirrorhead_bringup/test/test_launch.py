@@ -1,11 +1,13 @@
 """The scenarios under the real launch files. Run by `colcon test` or `launch_test` on Jazzy."""
 
+import os
 import sys
 import tempfile
 import unittest
 from contextlib import ExitStack
 from pathlib import Path
 
+import domain_coordinator
 import pytest
 
 launch_testing = pytest.importorskip("launch_testing", reason="needs a ROS 2 Jazzy installation")
@@ -25,6 +27,8 @@ from scenarios import SCENARIOS  # noqa: E402
 def generate_test_description(name):
     cleanup = ExitStack()
     folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
+    domain = cleanup.enter_context(domain_coordinator.domain_id())
+    os.environ.update(ROS_DOMAIN_ID=str(domain), MIRRORHEAD_HOME=str(folder / "home"))
     scenario = SCENARIOS[name](folder, cleanup)
     launch_file = graph.CONFIG.parent / "launch" / scenario.launch_file
     actions = [

@@ -27,15 +27,19 @@ class BoardWatcher:
             reliable=False,
             hfov_deg=70.0,
         ).topic
-        self.size: tuple[int, int] = self._next_pixels().shape[1::-1]
+        height, width = self._next_pixels().shape[:2]
+        self.size = width, height
 
     def still_corners(self, tries: int) -> Floats | None:
         """The corners, once two new images agree on them, which also outwaits a camera's lag."""
         before = None
         for _ in range(tries):
             corners = find_corners(self._next_pixels())
-            seen_twice = corners is not None and before is not None
-            if seen_twice and np.abs(corners - before).mean() < STILL * self.size[0]:
+            if (
+                corners is not None
+                and before is not None
+                and np.abs(corners - before).mean() < STILL * self.size[0]
+            ):
                 return corners
             before = corners
         return None

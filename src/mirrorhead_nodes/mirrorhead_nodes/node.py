@@ -1,8 +1,11 @@
 """What every Mirrorhead node shares: described parameters, diagnostics and a clean exit."""
 
+import json
+import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, TypeVar
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
@@ -18,12 +21,15 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from mirrorhead.errors import MirrorheadError
+from mirrorhead.files.atomic import write_text
 from mirrorhead_nodes.hosting import Host, stop_requests
 
 T = TypeVar("T")
 
 # The exit status for a fault that only the user can mend, so that a restart would not help.
 REFUSED_STATUS = 2
+# Names a file that carries parameters over a restart, so that a crash does not undo `mode idle`.
+CHANGES_VARIABLE = "MIRRORHEAD_CHANGED_PARAMETERS"
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 
@@ -36,6 +42,11 @@ class Status:
     message: str
     values: Mapping[str, object] = field(default_factory=dict)
     hardware_id: str = ""
+
+
+def _kept_changes() -> dict[str, Any]:
+    path = Path(os.environ.get(CHANGES_VARIABLE, ""))
+    return json.loads(path.read_text()) if path.is_file() else {}
 
 
 class MirrorheadNode(Node):
@@ -58,7 +69,7 @@ class MirrorheadNode(Node):
         """Run this node as a process, until it is told to stop or has finished."""
         try:
             with stop_requests(until_exit=True) as stop, Host(sys.argv) as host:
-                node = host.add(cls)
+                node = host.add(cls, _kept_changes())
                 host.spin_until(lambda: stop or node.finished)
         except MirrorheadError as error:
             print(f"Error: {error}", file=sys.stderr)
@@ -112,6 +123,15 @@ class MirrorheadNode(Node):
         for change in changes:
             if change.name in self._on_change:
                 self._on_change[change.name](change.value)
+                self._keep_changes()
+
+    def _keep_changes(self) -> None:
+        if path := os.environ.get(CHANGES_VARIABLE):
+            values = {name: self.get_parameter(name).value for name in self._on_change}
+            try:
+                write_text(Path(path), json.dumps(values))
+            except MirrorheadError as error:
+                self.get_logger().warning(f"a restart would undo this change: {error}")
 
     def _publish_status(self) -> None:
         status = self.status()

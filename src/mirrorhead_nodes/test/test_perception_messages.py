@@ -45,6 +45,7 @@ def raw(encoding, pair_of_pixels, padding=0):
         ("yuv422", [U, Y, V, Y], BGR),
         ("mono8", [77, 77], 77),
         ("mono16", [3, 77] * 2, 77),
+        ("mono16", [0, 3] * 2, 192),  # from a sensor of 10 bits
     ],
 )
 def test_encodings(encoding, pair, expected, padding):

@@ -1,5 +1,6 @@
 """The instructor's head, cut from MakeHuman's base mesh (CC0) and painted here."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
@@ -75,7 +76,7 @@ def _texture_coordinates(points: Floats) -> Floats:
 def _paint_head(vertices: Floats, skin_rgb: Rgb) -> Pixels:
     texture = np.full((TEXTURE_SIZE, TEXTURE_SIZE, 3), skin_rgb, dtype=np.float32)
 
-    def on_face(outline_mm: list[tuple[float, float]]) -> Floats:
+    def on_face(outline_mm: Sequence[tuple[float, float]]) -> Floats:
         """Lift (y, z) points onto the front of the mesh."""
         flat = np.array(outline_mm) / 1000
         distances = np.linalg.norm(vertices[None, :, 1:] - flat[:, None], axis=2)

@@ -54,7 +54,7 @@ class Instructor:
         self.robot_eye = robot_eye
         self.neck = np.array(options.position) - HALF_TURN @ EYES_FROM_NECK_M
         self._rng = np.random.default_rng([seed, 1])
-        self.head_share = float(self._rng.uniform(*sorted(options.head_share)))
+        self.head_share = float(self._rng.uniform(min(options.head_share), max(options.head_share)))
         self._sway_rad_s = self._rng.uniform(0.1, 0.6, (3, 3)) * math.tau
         self._sway_phases = self._rng.uniform(0, math.tau, (3, 3))
         self._eyes_closed = False

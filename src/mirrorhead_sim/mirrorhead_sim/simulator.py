@@ -134,6 +134,7 @@ class Simulator(MirrorheadNode):
             raise MirrorheadError(
                 f"Gazebo has sent no image for {SILENCE_LIMIT_S:g} s.{self._server.log()}"
             )
+        self._refuse_a_second_head()
         logs = (self.stage.robot_joints, self.stage.instructor_joints)
         if self._steps:
             try:
@@ -141,12 +142,11 @@ class Simulator(MirrorheadNode):
             except StopIteration as end:
                 self.result, self.finished = end.value, True
         elif self._image_times_s and all(log.times_s for log in logs):
-            self._refuse_a_second_head()
             self._started = (time.monotonic(), self.stage.time_s)
             self._steps = self._script(self.stage)
 
     def _refuse_a_second_head(self) -> None:
-        """The planner stands still until the clock runs, so no real head has been moved yet."""
+        """The planner runs on this clock, so a head that is there first is never moved."""
         if self.count_publishers("head/status") > 1:
             raise MirrorheadError(
                 "another head is running under the same names, and the simulation would move it: "

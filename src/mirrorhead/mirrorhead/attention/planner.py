@@ -31,12 +31,10 @@ from mirrorhead.geometry.camera import CameraModel
 from mirrorhead.heads.description import HeadDescription
 from mirrorhead.imitation.motor import Aimer, MotorModel
 from mirrorhead.perception.estimate import HeadEstimate
+from mirrorhead.perception.instructor import may_be_a_stranger
 
 IDLE, LINEAR, DIRECTED = "idle", "linear", "directed"
 
-# Faces are not recognised: after this long, or this far away, it may be somebody else.
-STRANGER_AFTER_S = 10.0
-STRANGER_BEYOND_M = 0.4
 GESTURE_NEWS_S = 0.3
 SHARP_AFTER_S = 0.3
 
@@ -256,8 +254,7 @@ class Planner:
         if self.belief is None or head.face == self.belief.head.face:
             return False
         last = self.belief.head
-        moved_m = math.dist(head.position, last.position)
-        return head.time_s - last.time_s > STRANGER_AFTER_S or moved_m > STRANGER_BEYOND_M
+        return may_be_a_stranger(head.time_s - last.time_s, math.dist(head.position, last.position))
 
 
 def _is_usable(head: HeadEstimate) -> bool:

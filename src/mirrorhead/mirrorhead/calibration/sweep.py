@@ -77,7 +77,8 @@ def calibrate_on_head(
     found, board = fit_on_head(views, points, lens, believed)
     guess = _Guess(lens, believed, board)
     for lap in (INNER_LAP, OUTER_LAP):
-        views += filter(None, (look_within_limits(guess.joints_for(*way, points)) for way in lap))
+        aims = (guess.joints_for(across, down, points) for across, down in lap)
+        views += filter(None, map(look_within_limits, aims))
         found, board = fit_on_head(views, points, lens, believed)
         _check_agreement(found, mount)
         guess = _Guess(found.lens, replace(believed, camera=found.mount), board)

@@ -21,6 +21,7 @@ MAX_TITLE_LINES = 50
 SEPARATORS = ",;\t| "
 TIME_NAMES = ("t", "time", "time_s", "timestamp")
 MISSING = ("", "nan", "na", "n/a", "#n/a", "null", "none")
+NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,:eE+-]*")
 GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -139,14 +140,12 @@ def _find_header(path: Path, file: io.StringIO, keys: Sequence[str]) -> tuple[in
     for number, line in zip(range(1, MAX_TITLE_LINES), iter(file.readline, ""), strict=False):
         cells = {s: _split(line.lstrip("#% ")[:100_000], s) for s in SEPARATORS}
         keyed = [s for s in SEPARATORS if any(plain_name(c) in keys for c in cells[s])]
-        if keyed and len(cells[keyed[0]]) > 1:
+        below = cells[found[1]] if found and len(cells[found[1]]) == len(found[2]) else []
+        # A row of data may hold a key too, as when a goal is the letter t.
+        if keyed and len(cells[keyed[0]]) > 1 and not any(map(NUMBER.fullmatch, below)):
             # A title may mention a key too, so a later line wins until the numbers begin.
             found = number, keyed[0], cells[keyed[0]], file.tell()
-        elif (
-            found
-            and len(_split(line[:100_000], found[1])) == len(found[2])
-            and re.search(r"\d", line)
-        ):
+        elif below and re.search(r"\d", line):
             break
     if not found:
         cause = f"column 1: no header with a column {keys[0]!r} and others was found"

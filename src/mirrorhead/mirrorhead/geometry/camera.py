@@ -27,6 +27,10 @@ class CameraModel:
     distortion: tuple[float, ...] = ()
     fisheye: bool = False
 
+    @property
+    def hfov_rad(self) -> float:
+        return 2 * math.atan(self.width / 2 / self.fx)
+
     @classmethod
     def from_fov(cls, width: int, height: int, hfov_rad: float) -> Self:
         focal = width / 2 / math.tan(hfov_rad / 2)

@@ -126,7 +126,7 @@ def _advance(
         background = unexplained * max(energy - REST_ENERGY, 0.0) + min(energy, REST_ENERGY)
         if not spotting:
             # A template pays for waiting at its start or end, which must be no evidence.
-            background += STAY * max(1 - energy / REST_ENERGY, 0.0)
+            background += float(STAY) * max(1 - energy / REST_ENERGY, 0.0)
         if spotting or ticks + t == 0:
             _enter(old[0, 1:-1], old[1, 1:-1], old[2, 1:-1], constants[2, GUARD:])
         _step(old, new, dots[GUARD:], misses[GUARD:], constants, np.float32(energy - background))

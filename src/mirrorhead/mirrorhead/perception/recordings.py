@@ -67,7 +67,8 @@ class PoseReader:
 
 def photo_camera(frame: Frame, hfov_rad: float | None = None) -> CameraModel:
     height, width = frame.pixels.shape[:2]
-    assumed_rad = WEBCAM_HFOV_RAD if (width, height) in WEBCAM_SIZES else PORTRAIT_HFOV_RAD
+    portrait_rad = 2 * math.atan(math.tan(PORTRAIT_HFOV_RAD / 2) * width / max(width, height))
+    assumed_rad = WEBCAM_HFOV_RAD if (width, height) in WEBCAM_SIZES else portrait_rad
     return CameraModel.from_fov(width, height, hfov_rad or frame.hfov_rad or assumed_rad)
 
 

@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
-from mirrorhead.arrays import Pixels
+from mirrorhead.arrays import Ints, Pixels
 from mirrorhead.errors import FileError, MirrorheadError
 
 PHOTO_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm"}
@@ -32,6 +32,12 @@ class Frame:
     hfov_rad: float | None = None  # where the file records it
 
 
+def eight_bit(samples: Ints) -> Pixels:
+    """Sensors of 10, 12 and 14 bits fill only the low end of a 16-bit sample."""
+    bits = max(int(samples.max()).bit_length(), 8)
+    return (samples >> (bits + bits % 2 - 8)).astype(np.uint8)
+
+
 def read_photo(path: Path) -> Frame:
     """The photo, upright as its EXIF tag asks. Raises FileError if it cannot be read."""
     try:
@@ -39,7 +45,7 @@ def read_photo(path: Path) -> Frame:
             lens = photo.getexif().get_ifd(ExifTags.IFD.Exif)
             upright = ImageOps.exif_transpose(photo) or photo
             if upright.mode.startswith("I"):  # Pillow would clip 16 bits, not scale them.
-                upright = Image.fromarray((np.asarray(upright) >> 8).astype(np.uint8))
+                upright = Image.fromarray(eight_bit(np.asarray(upright)))
             pixels = cv2.cvtColor(np.asarray(upright.convert("RGB")), cv2.COLOR_RGB2BGR)
     except UnidentifiedImageError as error:
         raise FileError(path, "is not an image in a known format") from error

@@ -2,6 +2,7 @@ import csv
 import io
 import shutil
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 from PIL import ExifTags, Image
@@ -43,6 +44,18 @@ def test_exif_rotation_is_applied(images, tmp_path):
     plain, turned = rows(run("pose", images / LEFT_AND_DOWN, tmp_path))
     for column in ("yaw_deg", "pitch_deg", "roll_deg"):
         assert float(turned[column]) == pytest.approx(float(plain[column]), abs=2)
+
+
+@pytest.mark.parametrize("bits", [10, 12, 16])
+def test_deep_photos_read_like_plain_ones(images, tmp_path, bits):
+    with Image.open(images / LEFT_AND_DOWN) as photo:
+        grey = photo.convert("L")
+    grey.save(tmp_path / "a.png")
+    Image.fromarray(np.asarray(grey).astype(np.uint16) << (bits - 8)).save(tmp_path / "b.png")
+    result = run("pose", tmp_path)
+    plain, deep = rows(result)
+    assert deep["yaw_deg"] == plain["yaw_deg"]
+    assert "Assumed a field of view of 25 degrees" in result.stderr
 
 
 def test_a_video_gets_an_annotated_copy(data, tmp_path):

@@ -41,6 +41,12 @@ def test_files_as_people_save_them(tmp_path, text):
     assert file.tracks["s"].states.tolist() == [[1.5, 2], [1200.25, -3], [0.125, 4]]
 
 
+@pytest.mark.parametrize("goal", ["t", "time"])
+def test_a_goal_may_have_the_name_of_a_column(tmp_path, goal):
+    file = read(tmp_path, CLEAN.replace("s,a,", f"s,{goal},"), to_learn=True)
+    assert (file.goals, len(file.tracks["s"])) == ({"s": goal}, 3)
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

@@ -31,6 +31,15 @@ def test_an_unsuitable_servo_gets_no_torque(rig, values, cause):
     assert not rig.mechanisms[1].driven
 
 
+def test_a_horn_that_is_mounted_half_a_turn_off_is_not_swung_round(rig):
+    rig.mechanisms[1].angle = rig.mechanisms[1].ramp = 120.0
+    rig.mechanisms[1].stops, rig.mechanisms[1].sag_speed = (-180, 180), 0.0
+    rig.run(1)
+    assert rig.state == State.FAULT
+    assert "far outside its limits" in rig.controller.status.detail
+    assert not rig.mechanisms[1].driven
+
+
 def test_a_lost_goal_is_sent_again(rig):
     rig.run(1)
     rig.line.fault = ByteFault("flip", "device", 14, 1)

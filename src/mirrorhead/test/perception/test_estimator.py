@@ -63,12 +63,22 @@ def test_someone_much_nearer_takes_over_only_after_a_while(locked, expected):
     assert instructors(estimator, (1, {1: HERE}), (1, both), (2, both)) == expected
 
 
-@pytest.mark.parametrize(("successor", "looks"), [({3: HERE}, 1), ({2: BESIDE}, 0)])
-def test_a_calibration_stays_with_its_person(successor, looks):
+@pytest.mark.parametrize(
+    ("successor", "unseen_s", "named", "looks"),
+    [
+        ({3: HERE}, 0.1, False, 1),
+        ({2: BESIDE}, 0.1, False, 0),
+        ({3: NEAR}, 0.1, False, 0),
+        ({3: HERE}, 11, False, 0),
+        ({3: HERE}, 11, True, 1),
+    ],
+)
+def test_a_calibration_stays_with_its_person(successor, unseen_s, named, looks):
     estimator = HeadEstimator()
+    estimator.instructor.pinned = named
     instructors(estimator, (1, {1: HERE, 2: BESIDE}))
     estimator.recalibrate(Looks().with_look(estimator.look(np.zeros(3), 0.0, 1.0)))
-    for time_s in np.arange(1.1, 5, 0.1):
+    for time_s in 1 + unseen_s + np.arange(0, 4, 0.1):
         estimator.update([seen(*face) for face in successor.items()], time_s)
     assert len(estimator.calibration.looks.looks) == looks
 

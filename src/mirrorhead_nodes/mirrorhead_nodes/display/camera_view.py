@@ -55,8 +55,8 @@ def camera_view(feed: Feed, width: int, height: int, *, mirrored: bool) -> Pixel
         length_m = 0.4 * math.dist(head.position, camera.position)
         draw_cone(image, lens.project(camera.from_parent(gaze_cone(head, length_m))))
     if feed.head and feed.head.kinematics.camera_on_head:  # A sight, for `scene add`.
-        for arm in ((9, 0), (0, 9)):
-            pen.line(image, np.add((lens.cx, lens.cy), [arm, np.negative(arm)]), pen.ROBOT)
+        for arm in 9 * np.eye(2):
+            pen.line(image, np.add((lens.cx, lens.cy), [arm, -arm]), pen.ROBOT)
     top, left = (height - size[1]) // 2, (width - size[0]) // 2
     panel[top : top + size[1], left : left + size[0]] = cv2.flip(image, 1) if mirrored else image
     for face in faces.faces if faces and len(faces.faces) > 1 else ():

@@ -49,7 +49,8 @@ def room_view(feed: Feed, width: int, height: int, wanted: str) -> Pixels:
             ray = np.array([(0.07, 0, 0), (reach_m, 0, 0)])
             pen.line(panel, project(sight.to_parent(ray)), pen.ROBOT, 2)
     else:
-        pen.write(panel, "no head", *project(pivot), pen.DIM, align=0.5)
+        x, y = project(pivot)
+        pen.write(panel, "no head", x, y, pen.DIM, align=0.5)
     _draw_targets(panel, project, feed, floor_m, wanted)
     if head := feed.instructor():
         ranges_m = np.linalg.norm(np.vstack([places, pivot]) - head.position, axis=1)

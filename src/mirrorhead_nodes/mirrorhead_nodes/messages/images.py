@@ -17,6 +17,7 @@ from mirrorhead.arrays import Pixels
 from mirrorhead.errors import MirrorheadError
 from mirrorhead.geometry.camera import CameraModel
 from mirrorhead.geometry.kinematics import Pose
+from mirrorhead.perception.sources import eight_bit
 
 MIN_SIDE, MAX_SIDE = 2, 8192
 OPTICAL_TO_BODY = np.array([[0.0, 0.0, 1.0], [-1.0, 0.0, 0.0], [0.0, -1.0, 0.0]])
@@ -82,8 +83,9 @@ def pixels_from_message(message: Image | CompressedImage) -> Pixels:
             f"does not fit its {data.size} bytes of data"
         )
     samples = data[: height * step].reshape(height, step)[:, :row]
-    high_byte = 0 if message.is_bigendian else depth - 1
-    pixels = samples.reshape(height, width, channels, depth)[..., high_byte]
+    if depth == 2:
+        samples = eight_bit(samples.view(">u2" if message.is_bigendian else "<u2"))
+    pixels = samples.reshape(height, width, channels)
     return np.ascontiguousarray(pixels) if conversion is None else cv2.cvtColor(pixels, conversion)
 
 

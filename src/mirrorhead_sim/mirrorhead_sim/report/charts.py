@@ -2,6 +2,7 @@
 
 import base64
 import io
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
@@ -18,7 +19,7 @@ from mirrorhead_sim.world import target_colour
 PLOT_LEFT, PLOT_RIGHT = 0.1, 0.99
 MAX_ROWS = 12
 GAP_S = 0.2
-PLAIN_TEXT = {"text.parse_math": False}
+PLAIN_TEXT: Any = {"text.parse_math": False}
 
 
 @mpl.rc_context(PLAIN_TEXT)
@@ -56,9 +57,9 @@ def lesson_chart(lesson: Lesson) -> str:
     paths, posterior, plane = figure.subplots(1, 3)
     for number, path in enumerate(lesson.demonstrations):
         paths.plot(*np.degrees(path).T, color="0.7", label=None if number else "demonstrations")
-    for path, label in ((lesson.repeat, "done again"), (lesson.performed, "the robot's head")):
-        if path is not None:
-            paths.plot(*np.degrees(path).T, lw=2, label=label)
+    for drawn, label in ((lesson.repeat, "done again"), (lesson.performed, "the robot's head")):
+        if drawn is not None:
+            paths.plot(*np.degrees(drawn).T, lw=2, label=label)
     paths.set(title="The movements", xlabel="yaw (°)", ylabel="pitch (°)")
     paths.set_aspect("equal", "datalim")
     paths.invert_yaxis()

@@ -70,6 +70,7 @@ def command(
     )
 
     frames = with_faces = unreadable = 0
+    assumed_deg: set[int] = set()
     with ExitStack() as stack:
         out = sys.stdout
         if table and str(table) != "-":
@@ -84,6 +85,8 @@ def command(
                 for posed in _posed_frames(reader, source, copy, hidden):
                     rows.writerows(table_rows(source, posed))
                     frames, with_faces = frames + 1, with_faces + bool(posed.faces)
+                    if not (hfov_deg or posed.frame.hfov_rad):
+                        assumed_deg.add(round(math.degrees(posed.camera.hfov_rad)))
             except MirrorheadError as error:
                 # One bad file should not cost the results of all the others.
                 if len(sources) == 1 and not frames:
@@ -93,6 +96,9 @@ def command(
         if not frames:
             raise MirrorheadError("none of the inputs could be read")
     click.echo(f"Found a face in {with_faces} of {frames} images.", err=True)
+    if assumed_deg:
+        angles = " or ".join(map(str, sorted(assumed_deg)))
+        click.echo(f"Assumed a field of view of {angles} degrees; --hfov-deg sets it.", err=True)
     if unreadable:
         raise MirrorheadError(f"{unreadable} of {len(sources)} inputs failed")
 

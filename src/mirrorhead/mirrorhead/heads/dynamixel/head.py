@@ -18,6 +18,8 @@ from mirrorhead.heads.serial_port import LatencyWatch, count_limits, require_sig
 COUNTS_PER_RAD = table.COUNTS_PER_TURN / math.tau
 WATCHDOG_S = 1.0
 REBOOT_S = 1.0
+# A limp joint may sag past a limit. One that is further out is not mounted as its file says.
+SAG_DEG = 30
 # A check that the torque is still on costs about 4% of the line at this period, or less.
 POLL_S, POLL_BYTES = 0.25, 1000
 
@@ -202,6 +204,7 @@ class DynamixelHead(HeadBackend):
                 f"{servo.joint.name} needs counts {servo.low} to {servo.high}, and its servo "
                 f"allows {low} to {high}: change the limits of either, and restart"
             )
+        self._check_mounting(servo)
         was_on = self._set_modes(servo.id)
         bus.write(servo.id, table.PROFILE_ACCELERATION, servo.acceleration)
         bus.write(servo.id, table.PROFILE_VELOCITY, servo.velocity)
@@ -216,6 +219,15 @@ class DynamixelHead(HeadBackend):
         if bus.read(servo.id, table.PROFILE_ACCELERATION) != servo.acceleration:
             raise LinkError(f"servo {servo.id} has restarted: check its power supply")
         return goal
+
+    def _check_mounting(self, servo: Servo) -> None:
+        joint = servo.joint
+        angle_deg = math.degrees(servo.angle(self._bus.read(servo.id, table.PRESENT_POSITION)))
+        if not joint.min_deg - SAG_DEG <= angle_deg <= joint.max_deg + SAG_DEG:
+            raise HeadFault(
+                f"{joint.name} reads {angle_deg:.0f} degrees, far outside its limits of "
+                f"{joint.min_deg:g} to {joint.max_deg:g}: correct offset_deg, or turn it by hand"
+            )
 
     def _set_modes(self, servo_id: int) -> bool:
         """Select position control with a profile by speed; return whether the torque is on."""
