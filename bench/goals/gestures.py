@@ -34,6 +34,8 @@ def measure(full):
     yield Result("median s from a gesture's end to its name", np.nanmedian(delays_s))
 
     same, distances = np.concatenate([run_simulation(mirror, seed=s) for s in sessions[::2]]).T
+    yield Result("gestures that the head did not perform", np.isnan(same).sum())
+    same = same[~np.isnan(same)]
     yield at_least(
         f"own performance fed back: % the same goal, of {len(same)}", 100 * same.mean(), 95
     )
@@ -68,6 +70,7 @@ def mirror(stage, rounds=2):
         yield from stage.mutual_gaze(0.7)
         yield from session.perform(name, 1.2, rest_s=0.0)
         if not (yield from stage.until(performing, 1.5)):
+            trials.append((math.nan, math.nan))
             continue
         performed, start_s = stage.attention[-1].target, stage.time_s
         yield from stage.until(lambda: not performing(), 20)

@@ -1,4 +1,4 @@
-"""The mean mesh of people who face the camera, made symmetric. It defines the zero pose."""
+"""The mean mesh of people who face the camera, made symmetric."""
 
 from functools import cache
 from unittest.mock import patch
@@ -16,6 +16,9 @@ from mirrorhead.perception.eyes import CORNERS, EYE_SPACING_M
 from mirrorhead.perception.view import Square, View
 
 FLIP = (1, -1, 1)
+# These people hold their heads this much higher than the zero of AFLW2000's fitted labels: the
+# median difference on 16 of its photos.
+RAISED_DEG = 4.0
 
 
 def fit_face_shape(chosen):
@@ -26,7 +29,8 @@ def fit_face_shape(chosen):
     mirror = linear_sum_assignment(cdist(mean, mean * FLIP, "sqeuclidean"))[1]
     mean = (mean + mean[mirror] * FLIP) / 2
     mean *= EYE_SPACING_M / np.linalg.norm(np.diff(mean[CORNERS].mean(1), axis=0))
-    points = (mean - mean[mesh.SELLION]).round(5).tolist()
+    lower = Rotation.from_euler("y", RAISED_DEG, degrees=True)
+    points = lower.apply(mean - mean[mesh.SELLION]).round(5).tolist()
     return mesh.FaceShape(points=points, mirror=mirror.tolist())
 
 

@@ -22,6 +22,7 @@ from mirrorhead_nodes.messages.head_poses import estimates_from_message
 from mirrorhead_nodes.messages.stamps import seconds_from_stamp
 
 SEED = 101
+SELLION_AHEAD_M = 0.026  # in the instructor's mesh
 SWING_RAD, SWING_RAD_S = np.radians([18, 9]), np.array([2.6, 1.9])
 
 
@@ -147,8 +148,16 @@ def _range(stage):
     for target in list(stage.scene.targets.values())[::2]:
         seen += yield from _turn(stage, np.array(target.position))
     camera = stage.camera_at(stage.time_s).position
-    shares = [math.dist(h.position, camera) / math.dist(truth.eyes, camera) for h, truth in seen]
+    shares = [
+        math.dist(head.position, camera) / math.dist(_sellion(truth), camera)
+        for head, truth in seen
+    ]
     return 100 * np.abs(np.subtract(shares, 1)).mean()
+
+
+def _sellion(truth):
+    """A face's position is the root of its nose (REP-155), in front of the eyeballs' centres."""
+    return truth.eyes + SELLION_AHEAD_M * direction_from_facing(truth.head[:2])
 
 
 def _replayed_errors(frames, use_flow):

@@ -1,5 +1,6 @@
 """From the image in which a look was recognised until Gazebo's joints move."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -18,7 +19,10 @@ def measure(full: bool) -> Iterator[Result]:
     runs = [simulated("head", index, brief=True) for index in range(6 if full else 1)]
     rows = [row for run in runs for row in errors_s(run)]
     from_image_ms, from_truth_ms = 1e3 * np.array(rows).T
-    yield Result("responses", len(rows))
+    trials = sum(len(trial_runs(read_markers(run.recording), 0.0)) for run in runs)
+    yield Result(
+        f"trials of {trials} that began with the head at rest", len(rows)
+    )
     yield Result("median error of the delay (ms)", np.median(from_image_ms))
     yield at_most(
         "largest error of the delay (ms)", np.abs(from_image_ms).max(), round(FRAME_MS, 1)
@@ -30,13 +34,17 @@ def measure(full: bool) -> Iterator[Result]:
 
 
 def errors_s(run: Run) -> Iterator[tuple[float, float]]:
-    """Of each trial's first response, unless the head was still tracking the face just before."""
+    """Of each trial's first response, unless the head was still tracking the face just before.
+
+    A missing response is infinitely late.
+    """
     for trial in trial_runs(read_markers(run.recording), 0.0):
         look = next((m for m in trial.markers if m.event == LOOK), None)
         true = next(
             (t for t in run.person if t.onset_s > trial.start_s and t.target != "robot"), None
         )
         if not (look and true):
+            yield math.inf, math.inf
             continue
         seen = next(m for m in trial.markers if m.event == RECOGNIZED and m.target != "robot")
         delay_s = DELAYS_S[trial.start.condition]
@@ -44,6 +52,8 @@ def errors_s(run: Run) -> Iterator[tuple[float, float]]:
             run.joint_times_s, [look.time_s - STILL_FOR_S, look.time_s - 0.005]
         )
         moved = np.abs(run.joint_angles[before:] - run.joint_angles[before]).max(axis=1) > MOVED_RAD
-        if (first := before + moved.argmax()) >= sent:
+        if not moved.any():
+            yield math.inf, math.inf
+        elif (first := before + moved.argmax()) >= sent:
             start_s = run.joint_times_s[first] - delay_s
             yield start_s - seen.time_s, start_s - true.onset_s

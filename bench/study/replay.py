@@ -19,9 +19,8 @@ def measure(full: bool) -> Iterator[Result]:
         subprocess.run(
             ["mirrorhead", "replay", run.recording, again], check=True, stdout=subprocess.DEVNULL
         )
-        first, second = (
-            c.person + c.robot for c in (Coding.of(read_session(p)) for p in (run.recording, again))
-        )
+        # The robot's joints are copied, so its looks would prove nothing.
+        first, second = (Coding.of(read_session(p)).person for p in (run.recording, again))
         count += max(len(first), len(second))
         for look in first:
             twins = [
@@ -38,6 +37,6 @@ def measure(full: bool) -> Iterator[Result]:
             )
             shifts_s.append(shift_s)
             same += shift_s <= FRAME_S
-    yield Result("looks", count)
+    yield Result("looks of the person", count)
     yield at_least("the same target, with both edges within a frame (%)", 100 * same / count, 100)
     yield Result("largest shift of an edge (ms)", 1e3 * max(shifts_s))

@@ -1,7 +1,6 @@
 """The doctor's checks. Each returns what it found, or raises MirrorheadError."""
 
 import itertools
-import json
 import multiprocessing
 import os
 import shutil
@@ -13,10 +12,10 @@ import numpy as np
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
-from mirrorhead.errors import FileError, MirrorheadError
+from mirrorhead.attention.memory import load_learned
+from mirrorhead.errors import MirrorheadError
 from mirrorhead.files.atomic import check_writable
-from mirrorhead.files.stored import LIMIT_MB, storage_folder
-from mirrorhead.files.text import read_text
+from mirrorhead.files.stored import storage_folder
 from mirrorhead.files.wheel_assets import models_folder
 from mirrorhead.heads.backend import BUILT_IN, BackendContext, connect_patiently, load_backend
 from mirrorhead.heads.description import HeadDescription
@@ -43,12 +42,7 @@ def check_models() -> str:
 
 def check_storage() -> str:
     check_writable(storage_folder() / "anything")
-    files = sorted(storage_folder().rglob("[!.]*.json"))
-    for file in files:
-        try:
-            json.loads(read_text(file, limit_mb=LIMIT_MB))
-        except ValueError as error:
-            raise FileError(file, "is damaged; restore it, or delete it to learn anew") from error
+    files = [file for file in sorted(storage_folder().rglob("*.json")) if load_learned(file)]
     return f"{len(files)} stored files are whole in {storage_folder()}"
 
 
@@ -69,7 +63,7 @@ def check_head(path: Path) -> str:
         return f"{path} is valid; a {kind} head is reached only by the running stack"
     backend = load_backend(BackendContext(path))
     try:
-        connect_patiently(backend)
+        connect_patiently(backend, only_probe=True)
     finally:
         backend.close()
     return f"the {kind} head answers" + ("" if backend.homed else ", and has yet to be homed")

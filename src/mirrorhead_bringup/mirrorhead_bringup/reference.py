@@ -25,6 +25,7 @@ from mirrorhead_nodes.on_demand import OnDemandNode, has_subscribers
 
 COMMAND = "./run python -m mirrorhead_bringup.reference docs/reference.md"
 UNEXPLAINED = "(to be written)"
+OFFER = re.compile(r"^\| `(\S+)` \| (?:.*topic|service|action) \| `\S+` \| (.*) \|$", re.MULTILINE)
 FIRST_NODE = "\n## `"
 TYPE_NAMES = {bool: "bool", int: "integer", float: "double", str: "string"}
 
@@ -43,7 +44,7 @@ def stack() -> list[graph.NodeSpec]:
 
 def regenerate(old: str) -> str:
     """ROS cannot say what a topic means, so that column and the introduction are carried over."""
-    meanings = dict(re.findall(r"^\| `(\S+)` \| (?:[a-z ]*topic|service|action) \| `\S+` \| (.*) \|$", old, re.MULTILINE))
+    meanings = dict(OFFER.findall(old))
     sections = [old.partition(FIRST_NODE)[0].rstrip()]
     with private_world(), tempfile.TemporaryDirectory() as folder:
         with Host(["--ros-args", "--log-level", "error"]) as host:

@@ -104,6 +104,10 @@ class Desk:
             self._stand_in.line.device.advance(self._terminal.now_s())
             return self._stand_in.true_angles_deg(self._terminal.now_s())[0]
 
+    @property
+    def has_torque(self):
+        return any(mechanism.driven for mechanism in self._stand_in.line.device.mechanisms)
+
     def tracks_the_face(self):
         """A condition that holds once the real joint has gone left, right and left with it."""
         sides = []

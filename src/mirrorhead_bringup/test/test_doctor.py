@@ -20,6 +20,7 @@ def test_a_healthy_desk(tmp_path, cleanup):
     status, checks = doctor("--head", desk.head, "--camera", desk.clip)
     assert [verdict for verdict, _ in checks.values()] == ["ok"] * 6
     assert status == 0
+    assert not desk.has_torque
     assert desk.pan_deg == pytest.approx(before_deg, abs=0.2)
 
 
@@ -28,7 +29,7 @@ def test_each_fault_is_named_and_the_rest_is_still_checked(tmp_path, config):
     usual = (config / "heads" / "dynamixel.yaml").read_text()
     head.write_text(usual.replace("/dev/ttyUSB0", str(tmp_path / "port")))
     instructor_folder("A").mkdir(parents=True)
-    (instructor_folder("A") / "preferences.json").write_text("{")
+    (instructor_folder("A") / "preferences.json").write_text("{}")
     status, checks = doctor("--head", head, "--camera", tmp_path / "clip.mp4", "--no-gazebo")
     failed = {name: detail for name, (verdict, detail) in checks.items() if verdict == "FAILED"}
     assert status == 1 and list(failed) == ["storage", "camera", "head"]

@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
+import click
 import pytest
-from click.testing import CliRunner
 from rclpy import action
 from rclpy.node import Node
 
@@ -47,5 +47,10 @@ def test_the_command_calls_it(monkeypatch, name, command):
 
     monkeypatch.setattr(Node, "create_client", reach)
     monkeypatch.setattr(action, "ActionClient", reach)
-    result = CliRunner().invoke(main, command, catch_exceptions=False)
-    assert result.output.endswith(f"reached {name}\n")
+    with pytest.raises(click.ClickException, match=f"^reached {name}$"):
+        main(command.split(), standalone_mode=False)
+
+
+def test_a_namespace_before_the_subcommand_is_not_dropped():
+    with pytest.raises(click.UsageError, match="after `camera`"):
+        main(["calibrate", "--namespace", "left", "camera"], standalone_mode=False)

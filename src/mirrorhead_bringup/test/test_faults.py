@@ -120,7 +120,7 @@ def test_bad_images_and_a_stopped_camera_are_named_and_survived(desk, host):
     truncated = Image(width=640, height=480, step=1920, encoding="bgr8")
     truncated.data = array.array("B", bytes(1000))
     huge = Image(width=60000, height=60000, step=180000, encoding="bgr8")
-    for bag.instead, words in ((Image(), "encoding"), (truncated, "1000 bytes"), (huge, "60000")):
+    for bag.instead, words in ((Image(), "0x0"), (truncated, "1000 bytes"), (huge, "60000")):
         expect_complaint(host, "face_detector", words)
     bag.instead = None
     bag.timer.cancel()

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 import yaml
 from mcap.reader import make_reader
-from mirrorhead_msgs.msg import Attention, Face, Faces, HeadPoses, StudyMarker
+from mirrorhead_msgs.msg import Attention, Face, Faces, HeadPoses, HeadStatus, StudyMarker
 from rclpy.parameter import Parameter
 from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import Image, JointState
@@ -27,6 +27,7 @@ from mirrorhead.study.recorded import read_markers, read_session
 from mirrorhead_nodes.head_pose_estimator import HeadPoseEstimator
 from mirrorhead_nodes.imitation_planner import ImitationPlanner
 from mirrorhead_nodes.messages.images import image_message
+from mirrorhead_nodes.planner_requests import LATCHED
 
 SCENE = "targets: {left: {position: [0.3, -0.7, 0.2]}, right: {position: [0.3, 0.7, 0.2]}}"
 YAWS_RAD = {"robot": 0.0, "left": 0.58, "right": -0.58}
@@ -186,6 +187,18 @@ def test_a_study_is_run_operated_exported_replayed_and_yoked(lab):
     assert "has 0 completed trials" in lab.run(*yoked, status=1)
 
 
+def test_a_trial_in_which_the_head_is_stopped_does_not_count(lab):
+    status = lab.host.client.create_publisher(HeadStatus, "head/status", LATCHED)
+    running = lab.start("study", "run", lab.study({}, begin_on="timer"), "--participant", "P1")
+    lab.wait_for_event("trial_start")
+    status.publish(HeadStatus(state=HeadStatus.STOPPED))
+    lab.wait_for_event("pause")
+    running.send_signal(signal.SIGINT)
+    assert "Paused: the head is stopped" in lab.finish(running)
+    markers = read_markers(lab.folder / "recordings/P1")
+    assert [m.detail for m in markers if m.event == "trial_end"] == ["paused"]
+
+
 def test_a_yoked_run_repeats_the_robots_looks(lab):
     lead = lab.study({"policy": "lead", "delay_s": 0.2}, duration_s=1.5, begin_on="timer")
     lab.run("study", "run", lead, "--participant", "P1")
@@ -263,6 +276,8 @@ def test_recorded_images_replay_through_the_detector(lab, config):
         {},
     )
     recording = lab.record("--images")
+    broken = lab.host.client.create_publisher(Image, "camera/left/image_raw", 10)
+    lab.host.client.create_timer(0.1, lambda: broken.publish(Image(width=9, height=9)))
     lab.wait(
         lambda: sum("image" in t.name for t, _, _ in BagReader(lab.folder / "run").messages()) > 5
     )

@@ -70,8 +70,7 @@ class Lens:
             if (mount := getattr(cameras, side)) is None:
                 raise FileError(head_file, f"has no {side} camera")
             self._mount = mount
-            if mount.camera_info and not self._path:
-                self._path = head_file.resolve().parent / Path(mount.camera_info).expanduser()
+            self._path = self._path or mount.lens_file(head_file)
             if mount.mount == cameras.left.mount:
                 self._baseline_m = -cameras.left.pose.from_parent(mount.pose.position)[1]
         self._file = CameraFile.load(self._path) if self._path else None

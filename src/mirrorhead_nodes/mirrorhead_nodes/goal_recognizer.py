@@ -22,6 +22,7 @@ from mirrorhead.heads.description import HeadDescription
 from mirrorhead_nodes.goal_requests import GoalRequests
 from mirrorhead_nodes.messages.goals import goal_message
 from mirrorhead_nodes.messages.head_poses import estimates_from_message
+from mirrorhead_nodes.messages.joints import joint_angles
 from mirrorhead_nodes.messages.stamps import seconds_from_stamp
 from mirrorhead_nodes.messages.states import state_from_message
 from mirrorhead_nodes.node import ERROR, OK, WARN, MirrorheadNode, Status
@@ -108,9 +109,7 @@ class GoalRecognizer(MirrorheadNode):
             self._subscribed = True
 
     def _on_joints(self, message: JointState) -> None:
-        positions = dict(zip(message.name, message.position, strict=False))
-        if all(name in positions for name in self._joint_names):
-            angles = [positions[name] for name in self._joint_names]
+        if (angles := joint_angles(message, self._joint_names)) is not None:
             self._joints.add(seconds_from_stamp(message.header.stamp), angles)
 
     def _on_head_poses(self, message: HeadPoses) -> None:

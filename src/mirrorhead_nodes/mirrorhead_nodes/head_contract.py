@@ -21,6 +21,7 @@ from mirrorhead.arrays import Floats
 from mirrorhead.heads.description import HeadDescription
 from mirrorhead_nodes.head_driver import STATUS_QOS
 from mirrorhead_nodes.hosting import Host
+from mirrorhead_nodes.messages.joints import joint_angles
 from mirrorhead_nodes.messages.stamps import seconds_from_stamp
 
 PATIENCE_S = 60.0
@@ -91,10 +92,9 @@ class HeadProbe:
             self.send(self.target)
 
     def _hear(self, message: JointState) -> None:
-        angles = dict(zip(message.name, message.position, strict=True))
-        if all(name in angles for name in self.head.joint_names):
+        if (angles := joint_angles(message, self.head.joint_names)) is not None:
             self.times.append(seconds_from_stamp(message.header.stamp))
-            self.angles.append(np.array([angles[name] for name in self.head.joint_names]))
+            self.angles.append(angles)
 
 
 def check_contract(host: Host, head: HeadDescription) -> None:

@@ -25,6 +25,7 @@ from mirrorhead.perception.estimator import FIXED_CAMERA, HeadEstimator
 from mirrorhead_nodes.messages.faces import observations_from_message
 from mirrorhead_nodes.messages.head_poses import head_poses_message, pose_message
 from mirrorhead_nodes.messages.images import image_message
+from mirrorhead_nodes.messages.joints import joint_angles
 from mirrorhead_nodes.messages.stamps import seconds_from_stamp
 from mirrorhead_nodes.node import ERROR, OK, WARN, MirrorheadNode, Status
 
@@ -93,9 +94,7 @@ class HeadPoseEstimator(MirrorheadNode):
 
     def _on_joints(self, message: JointState) -> None:
         assert self._head
-        positions = dict(zip(message.name, message.position, strict=False))
-        if all(name in positions for name in self._head.joint_names):
-            angles = [positions[name] for name in self._head.joint_names]
+        if (angles := joint_angles(message, self._head.joint_names)) is not None:
             self._joints.add(seconds_from_stamp(message.header.stamp), angles)
 
     def _camera_at(self, time_s: float) -> tuple[Pose, float] | None:

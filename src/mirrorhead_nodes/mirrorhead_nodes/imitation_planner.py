@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from mirrorhead_msgs.msg import Attention, Goal, HeadPoses, HeadStatus, Intent
 from mirrorhead_msgs.srv import GenerateGoal
 from rclpy.qos import qos_profile_sensor_data
@@ -30,6 +29,7 @@ from mirrorhead_nodes.messages.attention import (
 )
 from mirrorhead_nodes.messages.head_poses import estimates_from_message
 from mirrorhead_nodes.messages.images import pixels_from_message
+from mirrorhead_nodes.messages.joints import joint_angles
 from mirrorhead_nodes.node import OK, WARN, MirrorheadNode, Status
 from mirrorhead_nodes.planner_requests import LATCHED, PlannerRequests
 
@@ -134,9 +134,7 @@ class ImitationPlanner(MirrorheadNode):
             self._intents.publish(intent_message(belief, message.header))
 
     def _on_joints(self, message: JointState) -> None:
-        angles = dict(zip(message.name, message.position, strict=False))
-        joints = np.array([angles.get(name, np.nan) for name in self._head.joint_names])
-        if np.isfinite(joints).all():
+        if (joints := joint_angles(message, self._head.joint_names)) is not None:
             self.planner.body.read(self.now_s(), joints)
 
     def _on_head_status(self, message: HeadStatus) -> None:

@@ -16,6 +16,7 @@ from mirrorhead.errors import MirrorheadError
 from mirrorhead.heads.description import HeadDescription
 from mirrorhead_nodes.hosting import Host
 from mirrorhead_nodes.messages.attention import point_message
+from mirrorhead_nodes.messages.joints import joint_angles
 from mirrorhead_nodes.messages.stamps import seconds_from_stamp
 
 PATIENCE_S = 30.0
@@ -102,9 +103,8 @@ class RemoteHead:
         return self.present_joints()
 
     def _on_joints(self, message: JointState) -> None:
-        positions = dict(zip(message.name, message.position, strict=False))
-        if all(name in positions for name in self.head.joint_names):
-            self.joints = np.array([positions[name] for name in self.head.joint_names])
+        if (angles := joint_angles(message, self.head.joint_names)) is not None:
+            self.joints = angles
             self._time_s = seconds_from_stamp(message.header.stamp)
             if np.abs(self.joints - self._rest).max() > AT_REST_RAD:
                 self._rest, self._rest_began_s = self.joints, self._time_s

@@ -89,7 +89,8 @@ class Ros2ControlHead(HeadBackend):
         self._profiles: list[TrapezoidProfile] = []
 
     def connect(self) -> None:
-        self._held, sample = self._newest()
+        held, sample = self._newest()
+        self._held = dict(held)
         self._start_from(sample)
 
     def read(self) -> JointSample | None:
@@ -103,7 +104,12 @@ class Ros2ControlHead(HeadBackend):
         self._advance(self._now())
         held, sample = self._newest()
         if abs(self._time_s - self._active_s) > SETTLED_S:
-            self._held = held
+            # A joint that sags under load would sink further each time its place became its goal.
+            self._held |= {
+                name: held[name]
+                for name in self._options.joints
+                if abs(held[name] - self._held[name]) > MOVED_BY_OTHERS_RAD
+            }
             if max(self._errors(sample)) > MOVED_BY_OTHERS_RAD:
                 self._start_from(sample)
         for profile, target in zip(self._profiles, targets_rad, strict=True):

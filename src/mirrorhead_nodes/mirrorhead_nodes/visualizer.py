@@ -17,6 +17,7 @@ from mirrorhead.attention.scene_file import ELSEWHERE, ROBOT
 from mirrorhead.heads.description import HeadDescription
 from mirrorhead_nodes.messages.attention import scene_from_message
 from mirrorhead_nodes.messages.head_poses import estimates_from_message
+from mirrorhead_nodes.messages.joints import joint_angles
 from mirrorhead_nodes.messages.markers import person_markers, robot_markers, scene_markers
 from mirrorhead_nodes.on_demand import OnDemandNode, has_subscribers
 from mirrorhead_nodes.planner_requests import LATCHED
@@ -81,14 +82,9 @@ class Visualizer(OnDemandNode):
         self._unplotted.update(zip(INTENT_PLOTS, (best, *others), strict=True))
 
     def _on_joints(self, message: JointState) -> None:
-        if self._head:
-            angles = dict(zip(message.name, message.position, strict=False))
-            joints = [
-                angles.get(joint.name, math.nan) for joint in (self._head.pan, self._head.tilt)
-            ]
-            if all(map(math.isfinite, joints)):
-                self._joints = joints
-                self._unplotted.update(zip(JOINT_PLOTS, joints, strict=True))
+        if self._head and (angles := joint_angles(message, self._head.joint_names)) is not None:
+            self._joints = angles.tolist()
+            self._unplotted.update(zip(JOINT_PLOTS, self._joints, strict=True))
 
     def _on_attention(self, message: Attention) -> None:
         self._attention = message

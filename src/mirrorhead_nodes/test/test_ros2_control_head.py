@@ -18,13 +18,13 @@ RENAMED = {
 
 @pytest.fixture
 def start(host, config, tmp_path):
-    def driver_with(changes):
+    def driver_with(changes, neck=EmulatedNeck):
         text = (config / "heads" / "ros2_control.yaml").read_text()
         for old, new in changes.items():
             text = text.replace(old, new)
         (path := tmp_path / "head.yaml").write_text(text)
         host.add(HeadDriver, {"head": str(path)})
-        return host.add(EmulatedNeck), HeadDescription.load(path)
+        return host.add(neck), HeadDescription.load(path)
 
     return driver_with
 
@@ -48,6 +48,27 @@ def test_a_reversed_joint_is_published_under_another_name(host, start):
 def test_a_reversed_joint_under_the_robots_own_name_is_refused(start):
     with pytest.raises(FileError, match="pan_joint"):
         start(FLIPPED)
+
+
+class NeckAndSaggingArm(EmulatedNeck):
+    joints = (*EmulatedNeck.joints, "arm")
+
+    def __init__(self, **options):
+        super().__init__(**options)
+        self.positions.append(0.5)
+
+    def _set(self, command):
+        super()._set(command)
+        self.positions[2] -= 0.005
+
+
+def test_another_joint_of_the_controller_does_not_creep(host, start):
+    neck, head = start(FORWARD | {"head_tilt_joint]": "head_tilt_joint, arm]"}, NeckAndSaggingArm)
+    probe = HeadProbe(host, head)
+    for probe.target in ((0.1, 0.0), (0.2, 0.0), (0.1, 0.0)):
+        probe.wait("arrived", lambda: probe.is_at(probe.target))
+        host.spin_until(lambda: False, 0.8)
+    assert neck.positions[2] == pytest.approx(0.495)
 
 
 def test_an_inactive_controller_is_a_fault(host, start):

@@ -14,7 +14,15 @@ from mirrorhead_sim.world import BOARD, BOARD_JOINTS
 
 BOARD_AT = (0.55, 0.0, 0.17)
 PATIENCE_S = 200.0
-PAUSE_S = 1.0
+PAUSE_S = 0.7
+# Ranges of the board's swing and dip, in degrees: usually, and when asked for an edge.
+USUAL_REACH = (-25, 12), (-15, 8)
+EDGE_REACH = {
+    "left": ((8, 28), (-8, 0)),
+    "right": ((-36, -16), (-8, 0)),
+    "top": ((-10, 0), (-26, -14)),
+    "bottom": ((-10, 0), (4, 16)),
+}
 COMMAND = [sys.executable, "-c", "from mirrorhead.cli.main import main; main()"]
 
 
@@ -53,10 +61,12 @@ def _wave_and_stand(stage: Stage, command: subprocess.Popen[bytes], log: Path) -
     while b"press Enter" not in log.read_bytes():
         if command.poll() is not None or stage.time_s > deadline_s:
             return
-        move_board(np.radians(stage.rng.uniform((-32, -20, -35, -30), (12, 8, 35, 30))))
+        request = log.read_text(encoding="utf-8").strip().rpartition("\n")[2]
+        reach = next((r for side, r in EDGE_REACH.items() if side in request), USUAL_REACH)
+        move_board(np.radians(stage.rng.uniform(*np.transpose([*reach, (-35, 35), (-30, 30)]))))
         yield from stage.wait(PAUSE_S)
     move_board(np.zeros(4))
-    yield from stage.wait(PAUSE_S)
+    yield from stage.wait(2 * PAUSE_S)
     assert command.stdin
     command.stdin.write(b"\n")
     command.stdin.close()

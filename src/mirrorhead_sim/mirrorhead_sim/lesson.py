@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -90,11 +91,17 @@ def _teach(stage: Stage, lesson: Lesson) -> Steps[None]:
         return
     ended = sent.result().get_result_async()
     shown = lesson.demonstrations
-    yield from stage.wait(0.5)
-    for _ in range(DEMONSTRATIONS):
+
+    def has_seen_more_than(count: int) -> bool:
+        return bool(news[-1].demonstrations_seen > count)
+
+    yield from stage.wait(1.0)
+    # Like a person, the instructor shows it again if the robot asks for more.
+    while news[-1].demonstrations_seen < DEMONSTRATIONS and len(shown) < 2 * DEMONSTRATIONS:
+        seen = news[-1].demonstrations_seen
         size, speed = stage.rng.uniform(0.9, 1.1, 2)
         shown.append((yield from _draw_circle(stage, size, speed)))
-        yield from stage.until(lambda: news[-1].demonstrations_seen >= len(shown), 3.0)
+        yield from stage.until(partial(has_seen_more_than, seen), 2.0)
     yield from stage.until(ended.done, 3 * PATIENCE_S)
     lesson.failure = ended.result().result.message if ended.done() else "teaching did not end"
 

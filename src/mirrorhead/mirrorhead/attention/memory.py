@@ -1,5 +1,6 @@
 """The folders of what was learned about each head and instructor, whichever part wrote them."""
 
+import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,9 +8,25 @@ from pathlib import Path
 from mirrorhead.errors import FileError, MirrorheadError
 from mirrorhead.files.atomic import write_text
 from mirrorhead.files.remembered import FROZEN_MARK, is_frozen
-from mirrorhead.files.stored import head_folder, instructor_folder
+from mirrorhead.files.stored import Stored, head_folder, instructor_folder
 
 FOLDERS: dict[str, Callable[[str], Path]] = {"head": head_folder, "instructor": instructor_folder}
+# By name, so that only the formats that are there get imported.
+FORMATS = {
+    "motor_model": "imitation.motor:MotorModel",
+    "sequences": "attention.sequences:Sequences",
+    "preferences": "attention.preferences:Preferences",
+    "gaze_calibration": "perception.calibration:Looks",
+    "gestures": "goals.repertoire:Repertoire",
+    "goals": "goals.repertoire:Repertoire",
+}
+
+
+def load_learned(path: Path) -> Stored | None:
+    """Load a file as its node would, or return None if it is no learned file."""
+    if path.suffix != ".json" or not (name := FORMATS.get(path.name.partition(".")[0])):
+        return None
+    return pkgutil.resolve_name(f"mirrorhead.{name}").load(path)
 
 
 @dataclass(frozen=True)

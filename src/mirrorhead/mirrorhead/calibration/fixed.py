@@ -32,8 +32,12 @@ class LensViews:
         change = min((np.abs(corners - view).max() for view in self.views), default=math.inf)
         if change < MIN_CHANGE * self._size[0]:
             return False
+        # Somebody who is slow to reach an edge must not use up the views meanwhile.
+        is_bare = len(self.views) >= MIN_VIEWS and self._bare_side(self.views)
+        if is_bare and self._bare_side([*self.views, corners]) == is_bare:
+            return False
         self.views.append(corners)
-        self.wanted = self._bare_side() or self._fit()
+        self.wanted = self._bare_side(self.views) or self._fit()
         if self.wanted and len(self.views) >= MAX_VIEWS:
             raise MirrorheadError(f"{MAX_VIEWS} views did not settle the lens: {self.wanted}")
         return True
@@ -52,8 +56,8 @@ class LensViews:
             lens=self._lens, mount=mount, views=len(self.views), error_px=self._error_px
         )
 
-    def _bare_side(self) -> str:
-        shares = np.concatenate(self.views) / self._size
+    def _bare_side(self, views: list[Floats]) -> str:
+        shares = np.concatenate(views) / self._size
         (left, top), (right, bottom) = shares.min(axis=0), 1 - shares.max(axis=0)
         gaps = {"left": left, "right": right, "top": top, "bottom": bottom}
         side = max(gaps, key=gaps.__getitem__)

@@ -28,10 +28,6 @@ class JointHistory:
         self._times: list[float] = []
         self._angles: list[Floats] = []
 
-    @property
-    def newest_time_s(self) -> float | None:
-        return self._times[-1] if self._times else None
-
     def add(self, time_s: float, angles: ArrayLike) -> None:
         """Late or non-finite samples are dropped. A clock that restarts clears the history."""
         values = np.array(angles, np.float64)

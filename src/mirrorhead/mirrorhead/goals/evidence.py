@@ -11,8 +11,8 @@ from mirrorhead.arrays import Floats, Ints
 SOFTNESS = 0.5
 # In usual distances: the path over which a detour is remembered, and the least that matters.
 DETOUR_MEMORY, LEAST_DETOUR, LEAST_DISTANCE = 0.5, 0.02, 0.2
-# Logistic regression on walks through an atrium (docs/goals.md) gave these weights.
-DETOUR_WEIGHT, DISTANCE_WEIGHT = 1.8, 1.5
+# From logistic regression on the 309 forum walks that the benchmark never scores.
+DETOUR_WEIGHT, DISTANCE_WEIGHT = 1.9, 0.9
 AIMLESS_DETOUR, AIMLESS_DISTANCE = 0.3, 2.0
 
 

@@ -44,14 +44,14 @@ def built_in_gestures() -> Repertoire:
     return no_gestures().fit(nods + shakes, goals)
 
 
-def trimmed(clip: Track) -> Track:
+def trimmed(clip: Track, name: str) -> Track:
     """Without the stillness before and after the gesture."""
     left, back = (
         clip.times_s[np.linalg.norm(clip.states - end, axis=1) > REST_RADIUS_RAD]
         for end in clip.states[[0, -1]]
     )
     if not (len(left) and len(back)):
-        raise MirrorheadError("the head does not move in one of the demonstrations")
+        raise MirrorheadError(f"the head does not move in {name}")
     inside = (clip.times_s >= left[0] - LEAD_S) & (clip.times_s <= back[-1] + LEAD_S)
     return Track(clip.times_s[inside], clip.states[inside]) if inside.sum() > 3 else clip
 

@@ -50,7 +50,11 @@ def read_tracks(path: Path, features: Sequence[str] = (), *, to_learn: bool = Fa
     if from_pose and goal is None and to_learn:
         goals = [re.sub(r"(?<=\D)[\W_]*\d+$", "", Path(name).stem) for name in names]
     if from_pose:
-        names = _by_face(names, table.texts(table.find("face") or 0))
+        sources, names = names, _by_face(names, table.texts(table.find("face") or 0))
+        if to_learn and goal is None and sources != names:
+            row = next(row for row, source in enumerate(sources) if source != names[row])
+            cause = f"{sources[row]} shows several faces; delete the rows of all but one"
+            raise table.error(row, table.find("face") or 0, cause)
     complete = ~np.isnan(states).any(axis=1)
     tracks: dict[str, Track] = {}
     labels: dict[str, str] = {}

@@ -118,6 +118,10 @@ class HeadBackend(ABC):
     def relax(self) -> None:  # noqa: B027
         """Switch the motors off until the next `connect`, where the head can."""
 
+    def probe(self) -> None:
+        """Open the link and identify the head, and leave its motors as they are."""
+        raise LinkError("this back end cannot be tried without driving it")
+
     def survey(self) -> str:
         """After `connect` has failed, look for the head in other ways, and say what was found."""
         return ""
@@ -136,11 +140,13 @@ def load_backend(context: BackendContext) -> HeadBackend:
     return added[kind].load()(head, context)
 
 
-def connect_patiently(backend: HeadBackend, attempts: int = 16) -> None:
+def connect_patiently(
+    backend: HeadBackend, attempts: int = 16, *, only_probe: bool = False
+) -> None:
     """Connect outside a controller. A back end may try another baud rate on each attempt."""
     for attempts_left in reversed(range(attempts)):
         try:
-            backend.connect()
+            backend.probe() if only_probe else backend.connect()
             break
         except LinkError as error:
             backend.close()

@@ -65,6 +65,10 @@ class CameraMount(Section):
     latency_s: float = Field(default=0.0, ge=0, le=1)
     camera_info: str = ""  # A camera_info YAML file, relative to the head's file.
 
+    def lens_file(self, head_file: Path) -> Path | None:
+        given = Path(self.camera_info).expanduser()
+        return head_file.resolve().parent / given if self.camera_info else None
+
     @property
     def pose(self) -> Pose:
         roll, pitch, yaw = np.radians(self.rpy_deg)

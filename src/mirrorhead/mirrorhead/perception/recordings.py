@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from mirrorhead.errors import FileError
+from mirrorhead.errors import FileError, MirrorheadError
 from mirrorhead.geometry.camera import CameraModel
 from mirrorhead.perception.calibration import GazeCalibration
 from mirrorhead.perception.estimate import HeadEstimate
@@ -50,12 +50,19 @@ class PoseReader:
         faces = faces_in_photo(self._pipeline, frame.pixels, camera)
         return PosedFrame(frame, camera, faces, self._estimator().update(faces, 0.0))
 
-    def video(self, frames: Iterator[Frame]) -> Iterator[PosedFrame]:
+    def video(
+        self, frames: Iterator[Frame], lens: CameraModel | None = None
+    ) -> Iterator[PosedFrame]:
         tracker = FaceTracker(self._pipeline)
         estimator = self._estimator()
         for frame in frames:
             height, width = frame.pixels.shape[:2]
-            camera = CameraModel.from_fov(width, height, self._hfov_rad or WEBCAM_HFOV_RAD)
+            camera = lens or CameraModel.from_fov(width, height, self._hfov_rad or WEBCAM_HFOV_RAD)
+            if (camera.width, camera.height) != (width, height):
+                raise MirrorheadError(
+                    f"the video is {width}x{height}, but the camera was calibrated at "
+                    f"{camera.width}x{camera.height}: give its field of view with --hfov-deg"
+                )
             faces = tracker.update(frame.pixels, camera, frame.time_s)
             yield PosedFrame(frame, camera, faces, estimator.update(faces, frame.time_s))
 

@@ -39,6 +39,8 @@ def usable(session: Session) -> Bools:
         speeds = np.hypot(*np.diff(joints["angles"], axis=0).T) / np.diff(joints["time_s"])
         moving = np.interp(frames["time_s"][known], joints["time_s"][1:], speeds) > MOVING_RAD_S
         strays = np.hypot(*np.diff(frames["gaze"][known], 2, axis=0).T) / 2 > SHAKY_RAD
+        seen_s = frames["time_s"][known]
+        strays &= seen_s[2:] - seen_s[:-2] < MAX_GAP_S  # The gaze does move during a gap.
         known[known] = ~(moving & maximum_filter1d(np.pad(strays, 1), SHAKY_FRAMES))
     return known
 

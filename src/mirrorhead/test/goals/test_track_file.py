@@ -52,6 +52,10 @@ def test_a_goal_may_have_the_name_of_a_column(tmp_path, goal):
     [
         ("", "line 1: column 1: the file is empty"),
         ("sequence,goal,t,x\n", "line 2: column 1: no rows"),
+        (
+            "source,time_s,face,yaw_deg,pitch_deg,roll_deg\nnod.mp4,0,1,0,0,0\nnod.mp4,0,2,0,0,0\n",
+            "line 2: column 3 .face.: nod.mp4 shows several faces",
+        ),
         ("1,2,3\n", "line 1: column 1: no header"),
         (CLEAN + "s,a,2,1\n", r"line 5: column 5 \(y\) is missing"),
         (CLEAN + "s,a,2,1,2,3\n", "line 5: column 6 has no name"),

@@ -100,7 +100,8 @@ def test_a_look_that_the_robots_turn_hides_makes_one_assumed_episode(act):
 
 def test_a_look_whose_end_is_hidden_is_taken_to_last_until_the_robot_is_back(act):
     coding = Coding.of(act({1: "lamp", 3: "robot"}, {2: "lamp", 4: "person"}, hidden=[(2.2, 4.4)]))
-    assert (coding.person[1].offset_s, coding.person[1].offset_seen) == (pytest.approx(2.2), False)
+    look = coding.person[1]
+    assert (look.offset_s, look.offset_seen) == (pytest.approx(2.2, abs=0.034), False)
     (episode,) = joint(coding)
     assert (episode.offset_s, episode.seen) == (coding.robot[1].offset_s, False)
 

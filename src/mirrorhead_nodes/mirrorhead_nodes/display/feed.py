@@ -27,6 +27,7 @@ from mirrorhead.perception.estimate import HeadEstimate
 from mirrorhead_nodes.camera_input import CameraInput
 from mirrorhead_nodes.messages.attention import scene_from_message
 from mirrorhead_nodes.messages.head_poses import estimates_from_message
+from mirrorhead_nodes.messages.joints import joint_angles
 from mirrorhead_nodes.messages.stamps import seconds_from_stamp
 from mirrorhead_nodes.node import OK
 from mirrorhead_nodes.planner_requests import LATCHED
@@ -140,10 +141,8 @@ class Feed:
         self._keep("goal", message)
 
     def _on_joints(self, message: JointState) -> None:
-        positions = dict(zip(message.name, message.position, strict=False))
         names = self.head.joint_names if self.head else ("pan", "tilt")
-        angles = np.array([positions.get(name, math.nan) for name in names])
-        if np.isfinite(angles).all():
+        if (angles := joint_angles(message, names)) is not None:
             self.joints = angles
             self._history.add(seconds_from_stamp(message.header.stamp), angles)
             self._keep("joint_states", message)

@@ -170,7 +170,8 @@ class Keys:
         def on_end(ended: Future) -> None:
             if self._lesson is lesson:
                 result, self._lesson = ended.result().result, None
-                self.message = f"Learned {name}." if result.success else result.message
+                learned = "; ".join([f"Learned {name}", *result.goal.warnings]) + "."
+                self.message = learned if result.success else result.message
 
         def on_answer(sent: Future) -> None:
             if sent.result().accepted:

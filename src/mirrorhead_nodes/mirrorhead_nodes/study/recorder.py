@@ -91,7 +91,8 @@ class Recorder(ScriptedNode):
             return Status(WARN, f"waiting for {self.resolve_topic_name('head_poses')}")
         if not self.tape:
             return Status(OK, "starting")
-        return Status(OK, "recording", {"folder": self.out, "messages": self.tape.messages})
+        counts = {"messages": self.tape.messages, "unreadable images": self.tape.unreadable}
+        return Status(OK, "recording", {"folder": self.out, **counts})
 
     def script(self) -> Steps[None]:
         if (yield from self.attach()):

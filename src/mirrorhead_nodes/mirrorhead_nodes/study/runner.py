@@ -29,7 +29,10 @@ DIRECTED = "directed"
 PERIOD_S = 0.005
 SILENCE_S = 3.0
 STALL_S = 0.1
+STUCK_S = 0.3
 REMINDER_S = 1.0
+# DDS drops what a process sent just before it ended, such as the answer to `stop`.
+LINGER_S = 0.5
 
 
 class StudyRunner(Recorder):
@@ -56,6 +59,7 @@ class StudyRunner(Recorder):
         self._settings_before: dict[str, dict[str, Any]] = {}
         self._attention = Attention()
         self._stepped_s = self._without_images_s = self._without_planner_s = 0.0
+        self._stuck_s = 0.0
         self._markers = self.create_publisher(StudyMarker, "study/markers", RELIABLE)
         self.create_subscription(SceneMessage, "scene", self._on_scene, LATCHED)
         self.create_subscription(Attention, "attention", self._on_attention, RELIABLE)
@@ -76,6 +80,7 @@ class StudyRunner(Recorder):
                 yield from self._hand_back()
             raise
         yield from self._hand_back()
+        yield from self.until(lambda: False, LINGER_S)
 
     def on_poses(self, message: HeadPoses) -> None:
         self.poses, self._without_images_s = message, 0.0
@@ -147,6 +152,9 @@ class StudyRunner(Recorder):
         elapsed_s, self._stepped_s = min(max(now_s - self._stepped_s, 0.0), STALL_S), now_s
         self._without_images_s += elapsed_s
         self._without_planner_s += elapsed_s
+        self._stuck_s = (
+            self._stuck_s + elapsed_s if self._attention.state == Attention.IDLE else 0.0
+        )
 
     def _trouble(self) -> str:
         if self._without_images_s > SILENCE_S:
@@ -155,6 +163,8 @@ class StudyRunner(Recorder):
             return "the planner is silent"
         if self._attention.mode != DIRECTED:
             return f"the planner has left the study: run `mirrorhead mode {DIRECTED}`"
+        if self._stuck_s > STUCK_S:
+            return "the head is stopped, unplugged or in use by another command"
         return ""
 
     def _carry_out(self, marker: markers.Marker) -> None:

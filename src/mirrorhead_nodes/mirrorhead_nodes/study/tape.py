@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 
-from mirrorhead.errors import FileError
+from mirrorhead.errors import FileError, MirrorheadError
 from mirrorhead.study.bag import BagWriter, Topic
 
 FLUSH_PERIOD_S = 0.5
@@ -19,7 +19,7 @@ class Tape:
     """Content that takes time to make, such as a JPEG, is given as a function."""
 
     def __init__(self, bag: BagWriter) -> None:
-        self.messages = 0
+        self.messages = self.unreadable = 0
         self._bag = bag
         self._failure: Exception | None = None
         self._waiting: queue.SimpleQueue[tuple[Topic, int, Content] | None] = queue.SimpleQueue()
@@ -61,6 +61,11 @@ class Tape:
             if entry is None:
                 return False
             topic, time_ns, content = entry
-            self._bag.write(topic, time_ns, content() if callable(content) else content)
+            try:
+                data = content() if callable(content) else content
+            except MirrorheadError:  # One broken image must not end a participant's run.
+                self.unreadable += 1
+                continue
+            self._bag.write(topic, time_ns, data)
             self.messages += 1
         return True

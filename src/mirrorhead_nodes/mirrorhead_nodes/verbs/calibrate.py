@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 from mirrorhead.errors import MirrorheadError
 from mirrorhead_nodes.verbs._calibrate_camera import board, camera
@@ -51,6 +52,9 @@ def command(context: click.Context, **options: Any) -> None:
     """
     if context.invoked_subcommand is None:
         _gaze(**options)
+    elif ParameterSource.COMMANDLINE in map(context.get_parameter_source, options):
+        # A dropped --namespace would move another head.
+        raise click.UsageError(f"put the options after `{context.invoked_subcommand}`")
 
 
 command.add_command(board)

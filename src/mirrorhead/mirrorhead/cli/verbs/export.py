@@ -66,7 +66,8 @@ def command(
     if is_recording(source):
         session = read_session(source, description, targets)
     else:
-        session = _read_video(source, targets or Scene(), description, hfov_deg, start)
+        lens_file = description.cameras.left.lens_file(head) if head and description else None
+        session = _read_video(source, targets or Scene(), description, lens_file, hfov_deg, start)
     session.participant = participant or session.participant
     coding = export(session, out)
     for note in session.notes:
@@ -81,11 +82,13 @@ def _read_video(
     path: Path,
     scene: "Scene",
     head: "HeadDescription | None",
+    lens_file: Path | None,
     hfov_deg: float | None,
     start: datetime | None,
 ) -> "Session":
     from tqdm import tqdm
 
+    from mirrorhead.geometry.camera_file import CameraFile
     from mirrorhead.perception.recordings import PoseReader
     from mirrorhead.perception.sources import Video, is_camera
     from mirrorhead.study.filmed import filmed_session
@@ -93,11 +96,12 @@ def _read_video(
 
     if is_camera(str(path)):
         raise FileError(path, "is a camera; use `mirrorhead record`")
+    lens = CameraFile.load(lens_file).lens if lens_file and not hfov_deg else None
     hfov_deg = hfov_deg or (head.cameras.left.hfov_deg if head else None)
     reader = PoseReader(hfov_rad=math.radians(hfov_deg) if hfov_deg else None)
     with Video(str(path)) as video:
         posed = tqdm(
-            reader.video(iter(video)),
+            reader.video(iter(video), lens),
             total=video.frame_count,
             unit="frame",
             leave=False,

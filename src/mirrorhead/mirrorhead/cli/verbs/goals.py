@@ -51,8 +51,8 @@ def train(
     shown = _read(demos, known.features if known else chosen, to_learn=True)
     blank = gestures.no_gestures() if shown.head_angles else Repertoire(features=shown.features)
     base = known or blank
-    tracks = [gestures.trimmed(t) if base.preset else t for t in shown.tracks.values()]
     try:
+        tracks = [gestures.trimmed(t, n) if base.preset else t for n, t in shown.tracks.items()]
         model = base.fit(tracks, list(shown.goals.values()), seed=seed)
     except MirrorheadError as error:
         raise FileError(demos, str(error)) from error

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from mirrorhead.attention.memory import FOLDERS, Memory
+from mirrorhead.attention.memory import FOLDERS, Memory, load_learned
 from mirrorhead.errors import FileError
 from mirrorhead.files.stored import storage_folder
 
@@ -88,15 +88,7 @@ def _confirmed(memory: Memory, yes: bool) -> Memory:
 
 
 def _summary(path: Path) -> str:
-    from mirrorhead.attention import babbling, preferences, sequences
-    from mirrorhead.imitation.motor import MotorModel
-
-    formats: dict[str, Any] = {
-        babbling.FILE_NAME: MotorModel,
-        preferences.FILE_NAME: preferences.Preferences,
-        sequences.FILE_NAME: sequences.Sequences,
-    }
     try:
-        return formats[path.name].load(path).describe() if path.name in formats else ""
+        return getattr(load_learned(path), "describe", str)()
     except FileError as error:
         return str(error).removeprefix(f"{path}: ")

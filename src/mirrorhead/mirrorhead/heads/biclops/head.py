@@ -73,7 +73,7 @@ class BiclopsHead(HeadBackend):
         self._axes: list[Axis] = []
         self._targets: dict[int, int] = {}
 
-    def connect(self) -> None:
+    def probe(self) -> None:
         link = self._open(next(self._lines))
         self._lines = _lines_to_try(self._line)
         if link.line != self._line:
@@ -84,8 +84,11 @@ class BiclopsHead(HeadBackend):
         cycle_s = cycle_time_s(link.read_confirmed(Op.GET_SAMPLE_TIME, 0))
         self._axes = [Axis(link, settings, cycle_s) for settings in self._settings]
         self._check_acceleration()
-        self.stop()
         self.homed = all(axis.homed for axis in self._axes)
+
+    def connect(self) -> None:
+        self.probe()
+        self.stop()
         for axis in self._axes:
             axis.set_up()
             if not self.homed and not axis.motor_is_on:

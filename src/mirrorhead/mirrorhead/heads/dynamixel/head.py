@@ -93,11 +93,14 @@ class DynamixelHead(HeadBackend):
         self._goals: list[int] = []
         self._guarded: list[int] = []
 
-    def connect(self) -> None:
+    def probe(self) -> None:
         self._bus = ServoBus(self.context, self._options.port, self._options.baud)
         self._open, self._guarded = True, []
         models = [self._identify(servo.id) for servo in self._servos]
         self.identity = f"{' and '.join(models)} at {self._options.baud} baud"
+
+    def connect(self) -> None:
+        self.probe()
         self._goals = [self._hold(servo) for servo in self._servos]
         for servo_id in self._guarded:
             self._bus.write(servo_id, table.BUS_WATCHDOG, round(WATCHDOG_S / table.WATCHDOG_UNIT_S))
