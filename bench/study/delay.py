@@ -20,9 +20,7 @@ def measure(full: bool) -> Iterator[Result]:
     rows = [row for run in runs for row in errors_s(run)]
     from_image_ms, from_truth_ms = 1e3 * np.array(rows).T
     trials = sum(len(trial_runs(read_markers(run.recording), 0.0)) for run in runs)
-    yield Result(
-        f"trials of {trials} that began with the head at rest", len(rows)
-    )
+    yield Result(f"trials of {trials} that began with the head at rest", len(rows))
     yield Result("median error of the delay (ms)", np.median(from_image_ms))
     yield at_most(
         "largest error of the delay (ms)", np.abs(from_image_ms).max(), round(FRAME_MS, 1)

@@ -18,4 +18,6 @@ def direction_from_facing(angles: Floats) -> Floats:
 def facing_from_direction(direction: Floats) -> Floats:
     """Yaw and pitch (..., 2) of vectors (..., 3) of any length."""
     x, y, z = direction[..., 0], direction[..., 1], direction[..., 2]
-    return np.stack([np.arctan2(-y, -x), np.arctan2(-z, np.hypot(x, y))], -1)
+    angles = np.empty((*x.shape, 2))
+    angles[..., 0], angles[..., 1] = np.arctan2(-y, -x), np.arctan2(-z, np.hypot(x, y))
+    return angles

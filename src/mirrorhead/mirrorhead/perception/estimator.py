@@ -20,7 +20,7 @@ from mirrorhead.perception.observation import FaceObservation
 from mirrorhead.perception.pose_filter import PoseFilter
 
 FIXED_CAMERA = Pose(np.zeros(3), np.eye(3))
-_DIAGONAL = np.eye(2)
+_DIAGONAL, _IDENTITY = np.eye(2), np.eye(3)
 
 HISTORY_S = 15.0
 MAX_MOMENTS = 2000
@@ -31,7 +31,7 @@ RANGE_SMOOTHING_S = 0.15
 SIDEWAYS_SD_M = 0.005
 # The share of an observation's error that changes from frame to frame. The rest is a bias, which
 # filtering cannot remove.
-NOISE_SHARE = 0.08
+NOISE_SHARE = 0.12
 IRIS_SMOOTHING_S = 0.05
 IRIS_MEMORY_S = 0.3  # A blink does not move the gaze.
 
@@ -73,7 +73,7 @@ class _Head:
         self.position = camera.position + ray * self.range_m
         self.to_camera = facing_from_direction(-ray)
         self.position_covariance = ray[:, None] * (ray * (seen.range_error * self.range_m) ** 2)
-        self.position_covariance.flat[::4] += SIDEWAYS_SD_M**2 + (camera_sd * range_m) ** 2
+        self.position_covariance += _IDENTITY * (SIDEWAYS_SD_M**2 + (camera_sd * range_m) ** 2)
 
         self.angles = np.array([*self.filter.mode, angles[2]])
         yaw, pitch = (seen.angle_sd**2).tolist()

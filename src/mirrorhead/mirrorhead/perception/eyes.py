@@ -5,8 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from mirrorhead.arrays import Floats
-from mirrorhead.perception.flow import sample
+from mirrorhead.arrays import Floats, Pixels
 from mirrorhead.perception.mesh import Mesh
 
 # The right eye, then the left.
@@ -27,14 +26,17 @@ SHUT_CONTRAST_SHARE = 0.37
 LEARN_S, FORGET_S = 0.3, 30.0
 
 _OFFSETS = np.array(np.meshgrid(np.arange(-10, 11), np.arange(-7, 8))) * STEP_M
+_LOGS = np.log(np.arange(256, dtype=np.float32) + 8)
 _WINDOW = np.exp(-((_OFFSETS[0] / 0.013) ** 4 + ((_OFFSETS[1] + 0.001) / 0.008) ** 4) / 2)
 
 
-def eye_patches(mesh: Mesh, grey: Floats) -> Floats:
+def eye_patches(mesh: Mesh, image: Pixels) -> Floats:
     """Log brightness (2, rows, columns) around the middle of each eye."""
-    middles = mesh.points[CORNERS, :2].sum(1).T / 2
-    patches = sample(grey, middles[:, :, None, None] + _OFFSETS[:, None] * mesh.scale)
-    return np.log(patches + 8)
+    middles = mesh.points[CORNERS, :2].sum(1) / 2
+    places = middles[:, None] + _OFFSETS.reshape(2, -1).T * mesh.scale
+    pixels = mesh.view.pixels(places.reshape(-1, 2).astype(np.float32)).reshape(2, -1, 2)
+    patches = cv2.remap(image, pixels, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return _LOGS[cv2.cvtColor(patches, cv2.COLOR_BGR2GRAY)].reshape(2, *_WINDOW.shape)
 
 
 def find_irises(patches: Floats) -> tuple[Floats, Floats]:
@@ -72,8 +74,8 @@ class Eyes:
         self.iris_gone = 0.0
         self._usual = np.zeros(2)  # aperture and contrast
 
-    def update(self, mesh: Mesh, grey: Floats, aperture: float, elapsed_s: float) -> None:
-        irises, contrasts = find_irises(eye_patches(mesh, grey))
+    def update(self, mesh: Mesh, patches: Floats, aperture: float, elapsed_s: float) -> None:
+        irises, contrasts = find_irises(patches)
         # The far eye slips behind the nose.
         right_share = min(max(0.5 - 0.5 * mesh.rotation[1, 0], 0.0), 1.0)
         shares = np.array([right_share, 1 - right_share])

@@ -17,6 +17,7 @@ FITTED = Path(__file__).parent / "fitted"
 
 # The network was trained on crops this much larger than the face.
 MARGIN = 1.5
+_TO_BODY = np.array([[0.0, 0, 1], [-1, 0, 0], [0, -1, 0]])
 RIGHT_EYE_OUTER, LEFT_EYE_OUTER, SELLION = 33, 263, 168
 
 
@@ -55,18 +56,19 @@ class Mesh:
     @property
     def rotation(self) -> Floats:
         """The face frame in the view's body frame."""
-        return self._fit[0]
+        return self._rotation_and_moments[0]
 
-    @property
+    @cached_property
     def scale(self) -> float:
-        """The view's units per metre."""
-        return self._fit[1]
+        """The view's units per metre. The network's depths are too unsure to count for it."""
+        rotation, moments = self._rotation_and_moments
+        face, outline = _centred_face(), rotation[1:]
+        return float(np.vdot(moments[1:], outline) / np.vdot(outline @ (face.T @ face), outline))
 
     @property
     def position(self) -> Floats:
         ray = self.view.rays(self.points[SELLION, :2])
-        rotation, scale = self._fit
-        depth = 1 / (scale * self.view.reach) + rotation[0] @ _centred_face()[SELLION]
+        depth = 1 / (self.scale * self.view.reach) + self.rotation[0] @ _centred_face()[SELLION]
         return ray * depth
 
     def centred(self) -> "Mesh":
@@ -83,18 +85,14 @@ class Mesh:
         return Mesh(view, self.points @ turn - middle @ turn, self.presence)
 
     @cached_property
-    def _fit(self) -> tuple[Floats, float]:
-        """Procrustes' rotation into the view's body frame, and view units per metre."""
-        face = _centred_face()
-        moments = (self.points.T @ face)[[2, 0, 1]] * [[1], [-1], [-1]]
+    def _rotation_and_moments(self) -> tuple[Floats, Floats]:
+        """Procrustes' rotation into the view's body frame."""
+        moments = _TO_BODY @ (self.points.T @ _centred_face())
         _, left, right = cv2.SVDecomp(moments)
-        left[:, 2] *= np.sign(cv2.determinant(left @ right))
         rotation = left @ right
-        # The network's depths are less sure than its outline, so they do not count for the scale.
-        projected = rotation[1:] @ (face.T @ face)
-        return rotation, float(
-            np.vdot(moments[1:], rotation[1:]) / np.vdot(projected, rotation[1:])
-        )
+        if cv2.determinant(rotation) < 0:
+            rotation = left * (1, 1, -1) @ right
+        return rotation, moments
 
 
 def turn_between(first: Floats, second: Floats) -> float:

@@ -7,13 +7,13 @@ import numpy as np
 from mirrorhead.arrays import Floats, Pixels
 from mirrorhead.geometry.face_frame import facing_from_rotation, rotation_from_facing
 from mirrorhead.perception import flow
-from mirrorhead.perception.eyes import Eyes, aperture_m
+from mirrorhead.perception.eyes import Eyes, aperture_m, eye_patches
 from mirrorhead.perception.mesh import Mesh, MeshNetwork, turn_between
 from mirrorhead.perception.observation import FaceObservation
 from mirrorhead.perception.view import View
 
 # The network runs again after this long, after this much of a turn, or when the flow is unsure.
-NETWORK_PERIOD_S = 0.28
+NETWORK_PERIOD_S = 0.32
 NETWORK_TURN_RAD = math.radians(8)
 MAX_MISFIT = 0.4
 MAX_FLOW_SHIFT = 0.4
@@ -68,6 +68,7 @@ class MeshFace:
     _template: flow.Template
     _anchor_rotation: Floats
     _age_s: float
+    _eye_patches: Floats
 
     def __init__(
         self, network: MeshNetwork, image: Pixels, mesh: Mesh, *, use_flow: bool = True
@@ -78,7 +79,7 @@ class MeshFace:
         self._eyes_age_s = math.inf
         self.misfit = 0.0
         self._variance = NETWORK_NOISE_RAD**2
-        self._anchor(mesh, mesh, flow.Pyramid(image, mesh.view))
+        self._anchor(mesh, mesh, image)
 
     @property
     def view(self) -> View:
@@ -88,7 +89,7 @@ class MeshFace:
         """Take over what was learned of this face before it was lost."""
         if isinstance(earlier, MeshFace):
             self._eyes = earlier._eyes
-            self._eyes.update(self._mesh, self._grey, self._aperture, 0.0)
+            self._eyes.update(self._mesh, self._eye_patches, self._aperture, 0.0)
 
     def follow(self, image: Pixels, step: Floats, elapsed_s: float) -> bool:
         """Find the face again, about ``step`` from where it was. Return whether it is there."""
@@ -110,7 +111,7 @@ class MeshFace:
         self._mesh, self._centred = carried, centred
         if self._eyes_age_s > EYES_PERIOD_S:
             iris_was_gone = self._eyes.iris_gone > 0.5
-            self._read_eyes(pyramid)
+            self._read_eyes(image)
             if iris_was_gone != (self._eyes.iris_gone > 0.5):
                 self._age_s = math.inf  # Only the network sees the lids.
         return True
@@ -158,19 +159,20 @@ class MeshFace:
             gain = variance / (variance + NETWORK_NOISE_RAD**2)
             mesh = Mesh(view, carried.points + gain * (fresh.points - carried.points), 1.0)
         self._variance = gain * NETWORK_NOISE_RAD**2
-        self._anchor(mesh, fresh, flow.Pyramid(image, mesh.view))
+        self._anchor(mesh, fresh, image)
         return True
 
-    def _anchor(self, mesh: Mesh, fresh: Mesh, pyramid: flow.Pyramid) -> None:
-        self._mesh, self._centred, self._grey = mesh, mesh.centred(), pyramid.grey
-        self._template = flow.Template(mesh, pyramid)
+    def _anchor(self, mesh: Mesh, fresh: Mesh, image: Pixels) -> None:
+        self._mesh, self._centred = mesh, mesh.centred()
+        self._template = flow.Template(mesh, flow.Pyramid(image, mesh.view))
         self._anchor_rotation, self._age_s = self._centred.rotation, 0.0
         self._aperture = aperture_m(fresh)
         self._outside = share_outside(mesh)
-        self._read_eyes(pyramid)
+        self._read_eyes(image)
 
-    def _read_eyes(self, pyramid: flow.Pyramid) -> None:
-        self._eyes.update(self._mesh, pyramid.grey, self._aperture, self._eyes_age_s)
+    def _read_eyes(self, image: Pixels) -> None:
+        self._eye_patches = eye_patches(self._mesh, image)
+        self._eyes.update(self._mesh, self._eye_patches, self._aperture, self._eyes_age_s)
         self._eyes_age_s = 0.0
 
 

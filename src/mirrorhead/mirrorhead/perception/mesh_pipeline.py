@@ -22,7 +22,7 @@ from mirrorhead.perception.view import Square, View
 
 Face = MeshFace | AppearanceFace
 
-SEARCH_PERIOD_S = 1.0  # while every known face is in view
+SEARCH_PERIOD_S = 2.0  # while every known face is in view
 CANDIDATE_SCORE = 0.08
 SURE_SCORE = 0.5
 SCORE_UNEXPECTED = 0.9  # Without a mesh to deny it, a fist can pass for a face at 0.8.

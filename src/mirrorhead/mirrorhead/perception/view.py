@@ -75,7 +75,7 @@ class View:
     def crop(self, image: Pixels, side: int, *, grey: bool = False) -> Pixels:
         """The view's picture. Only the part of a BGR ``image`` that it shows is touched."""
         # A large face's pixels are averaged first: sampling few of them would turn noise to jitter.
-        factor = max(int(self.side_px / side / 1.25), 1)
+        factor = max(int(self.side_px / side / 1.25 + 0.6 * grey), 1)
         xs, ys = self._corners.T.tolist()
         left, width = _span(min(xs), max(xs), image.shape[1], factor)
         top, height = _span(min(ys), max(ys), image.shape[0], factor)
