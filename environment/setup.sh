@@ -91,6 +91,12 @@ build_workspace() {
     --event-handlers desktop_notification- --cmake-args -GNinja --no-warn-unused-cli
 }
 
+# Otherwise the first demo or stack would stand still while numba compiles.
+build_compiled() {
+  python -P -c 'from mirrorhead.goals import gestures, watcher
+watcher.GoalWatcher.warm_up(gestures.built_in_gestures())'
+}
+
 activate_prefix() {
   # A sourced ROS installation would mix two builds of the same libraries.
   unset PYTHONHOME COLCON_PREFIX_PATH CMAKE_PREFIX_PATH GZ_CONFIG_PATH
@@ -126,11 +132,12 @@ set_up_and_activate() {
   export _ROS_WHEELS_BOOTSTRAP_COMPLETE=1 PYTHONNOUSERSITE=1 MIRRORHEAD_PORTABLE=$home
   local retry="If a download failed, check the network or proxy and run the same command again."
   step conda "$(cat "$root/environment/conda.yaml" - <<<"$home" | cksum)" \
-    "[1/3] installing Gazebo, Python and compilers into $home (once, a few minutes)" "$retry"
+    "[1/4] installing Gazebo, Python and compilers into $home (once, a few minutes)" "$retry"
   activate_prefix
   step wheels "$(cat "$root"/environment/{requirements.txt,repair_wheels.py} | cksum)" \
-    "[2/3] installing ROS 2 and the Python libraries" "$retry"
-  step workspace "$(workspace_fingerprint)" "[3/3] building the workspace" \
+    "[2/4] installing ROS 2 and the Python libraries" "$retry"
+  step workspace "$(workspace_fingerprint)" "[3/4] building the workspace" \
     "The log is in $home/workspace/log. To start afresh, delete $home."
   source_leniently "$home/workspace/install/local_setup.bash"
+  step compiled "$root" "[4/4] compiling the numerical code" "To start afresh, delete $home."
 }

@@ -44,7 +44,7 @@ def measure(full):
             saving = host.client.create_client(Calibrate, "head_pose_estimator/calibrate")
             host.client.create_timer(0.05, lambda: saving.call_async(LOOK))
             for kill in range(kills):
-                looks = host.call(Calibrate, saving.srv_name, LOOK).looks
+                looks = _answer(host, saving).looks
                 host.spin_until(lambda: False, rng.uniform(0.1, 1))
                 victim = kill % len(nodes)
                 processes[victim].kill()
@@ -53,7 +53,7 @@ def measure(full):
                 processes[victim] = start([nodes[victim]])
                 _wait_until_following(host, probe, joints, goals)
                 times_s.append(time.monotonic() - killed_s)
-                reply = host.call(Calibrate, saving.srv_name, LOOK)
+                reply = _answer(host, saving)
                 lost += (
                     not reply.success or reply.looks < looks or taught.read_bytes() != taught_bytes
                 )
@@ -65,6 +65,14 @@ def measure(full):
     yield at_most(f"{kills} kills: longest time until following again, s", max(times_s), 5)
     yield at_most(f"{kills} kills: stored models lost or damaged", lost, 0)
     yield at_most(f"{kills} kills: dead shared-memory segments left", dead, 1)
+
+
+def _answer(host, client):
+    """A request is lost if it is sent before the restarted node has been discovered."""
+    for _ in range(10):
+        if host.spin_until((reply := client.call_async(LOOK)).done, 1):
+            return reply.result()
+    raise MirrorheadError(f"{client.srv_name} did not answer")
 
 
 def _wait_until_following(host, probe, joints, goals):

@@ -9,6 +9,7 @@ from typing import Any
 
 from mirrorhead.attention.scene import Scene
 from mirrorhead.errors import FileError
+from mirrorhead.perception.calibration import Looks
 from mirrorhead.study import recorded
 from mirrorhead.study.bag_reader import BagReader
 from mirrorhead.study.design import Study
@@ -95,9 +96,12 @@ def _recorded_graph(bag: BagReader, folder: Path) -> list[graph.NodeSpec]:
         raise FileError(bag.path, "lacks the head's file, which was on another machine")
     else:
         nodes = graph.watching_graph("none")
-    replayed = {
+    calibration = folder / "calibration.json"
+    calibration.write_text(bag.provenance.get("calibration") or Looks().file_text())
+    instructor = bag.provenance.get("instructor", "")
+    replayed: dict[str, dict[str, Any]] = {
         "face_detector": {"image_transport": "compressed", "reliable": True},
-        ESTIMATOR: {"instructor": bag.provenance.get("instructor", "")},
+        ESTIMATOR: {"instructor": instructor, "calibration": str(calibration)},
         PLANNER: {"saliency": "scene"},
     }
     return [

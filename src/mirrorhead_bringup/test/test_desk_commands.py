@@ -20,7 +20,7 @@ from mirrorhead.heads.description import HeadDescription
 from mirrorhead.perception.sources import read_photo
 from mirrorhead_bringup import graph
 from mirrorhead_bringup.running import run_simulation
-from mirrorhead_nodes.head_driver import STATUS_QOS
+from mirrorhead_nodes.node import LATCHED
 from mirrorhead_sim.calibrating import COMMAND, calibrate_camera, write_board_scene
 
 LEFT, DOWN = b"\x1b[D", b"\x1b[B"
@@ -38,7 +38,7 @@ class Desk:
         for node in graph.head_graph(graph.LIVE_HEAD, "none", Path(os.path.relpath(self.scene))):
             if node.name in ("head_driver", "imitation_planner"):
                 node.with_parameters({"mode": "idle"}).add_to(host)
-        self.states = host.collect(HeadStatus, "head/status", STATUS_QOS)
+        self.states = host.collect(HeadStatus, "head/status", LATCHED)
 
     def run(self, *arguments, keys=b"", status=0):
         keyboard, terminal = pty.openpty()

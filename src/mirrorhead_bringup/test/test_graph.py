@@ -6,7 +6,9 @@ import pytest
 from scenarios import SCENARIOS, start
 
 
-@pytest.mark.parametrize("name", SCENARIOS)
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.gazebo] * (name == "sim")) for name in SCENARIOS]
+)
 def test_scenario(name, tmp_path, cleanup, host):
     scenario = SCENARIOS[name](tmp_path, cleanup)
     processes = {node.name: start(node) for node in scenario.nodes}

@@ -16,7 +16,7 @@ from sensor_msgs.msg import JointState
 from mirrorhead.errors import MirrorheadError
 from mirrorhead_bringup import graph
 from mirrorhead_nodes.display import pen
-from mirrorhead_nodes.head_driver import STATUS_QOS
+from mirrorhead_nodes.node import LATCHED
 from mirrorhead_sim.calibrating import COMMAND
 
 write_clip = runpy.run_path(str(Path(__file__).with_name("scenarios.py")))["write_clip"]
@@ -85,7 +85,7 @@ def clip(tmp_path):
 def test_live_shows_everything_and_obeys_its_keys(user, host, clip):
     attention, goals = host.collect(Attention, "attention"), host.collect(Goal, "goal")
     joints = host.collect(JointState, "joint_states")
-    states = host.collect(HeadStatus, "head/status", STATUS_QOS)
+    states = host.collect(HeadStatus, "head/status", LATCHED)
     live = user.start("live", "--camera", clip, "--loop")
     face, ray, head = (CAMERA, pen.FACE, 100), (CAMERA, pen.GAZE, 20), (ROOM, pen.ROBOT, 300)
     bars = (TARGETS, pen.GAZE, 1000), (GESTURES, pen.FACE, 1000)
@@ -154,7 +154,7 @@ def test_without_a_screen_the_cause_is_named(clip):
 def test_live_never_drives_another_head(host):
     with pytest.raises(MirrorheadError, match="needs `virtual`"):
         graph.live_graph("0", graph.GAZEBO_HEAD)
-    host.client.create_publisher(HeadStatus, "head/status", STATUS_QOS)
+    host.client.create_publisher(HeadStatus, "head/status", LATCHED)
     nodes = {node.name: node for node in graph.live_graph("0")}
     assert list(nodes).index("head_driver") < list(nodes).index("imitation_planner")
     with pytest.raises(MirrorheadError, match="another head is running"):

@@ -27,7 +27,7 @@ from mirrorhead.study.recorded import read_markers, read_session
 from mirrorhead_nodes.head_pose_estimator import HeadPoseEstimator
 from mirrorhead_nodes.imitation_planner import ImitationPlanner
 from mirrorhead_nodes.messages.images import image_message
-from mirrorhead_nodes.planner_requests import LATCHED
+from mirrorhead_nodes.node import LATCHED
 
 SCENE = "targets: {left: {position: [0.3, -0.7, 0.2]}, right: {position: [0.3, 0.7, 0.2]}}"
 YAWS_RAD = {"robot": 0.0, "left": 0.58, "right": -0.58}
@@ -144,6 +144,7 @@ def lab(host, config, tmp_path):
 
 def test_a_study_is_run_operated_exported_replayed_and_yoked(lab):
     study = lab.study({"delay_s": 0.5, "check_back": False})
+    lab.wait(lambda: len(lab.poses) > 20)
     running = lab.start("study", "run", study, "--participant", "P1", "--out", "P1")
     lab.wait_for_event("trial_start")
     assert lab.settings == ("directed", False, True)
@@ -170,6 +171,7 @@ def test_a_study_is_run_operated_exported_replayed_and_yoked(lab):
     about = json.loads((lab.folder / "P1_export/about.json").read_text())["source"]
     assert (about["participant"], about["seed"], about["images"]) == ("P1", 0, False)
     assert about["parameters"]["head_pose_estimator"]["learn"] is False
+    assert json.loads(about["calibration"])["looks"]
     assert re.fullmatch("[0-9a-f]{64}", about["models"]["face_landmark.tflite"])
 
     lab.run("replay", "P1", "again")

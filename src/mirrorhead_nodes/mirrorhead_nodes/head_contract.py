@@ -19,10 +19,10 @@ from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from mirrorhead.arrays import Floats
 from mirrorhead.heads.description import HeadDescription
-from mirrorhead_nodes.head_driver import STATUS_QOS
 from mirrorhead_nodes.hosting import Host
 from mirrorhead_nodes.messages.joints import joint_angles
 from mirrorhead_nodes.messages.stamps import seconds_from_stamp
+from mirrorhead_nodes.node import LATCHED
 
 PATIENCE_S = 60.0
 TOLERANCE_RAD = math.radians(0.5)
@@ -37,7 +37,7 @@ class HeadProbe:
         self.angles: list[Floats] = []
         self.target: Any = None
         self.feedback: list[Any] = []
-        self._statuses = host.collect(HeadStatus, "head/status", STATUS_QOS)
+        self._statuses = host.collect(HeadStatus, "head/status", LATCHED)
         self._commands = host.client.create_publisher(JointTrajectory, "head/command", 1)
         self._look_at = ActionClient(host.client, LookAt, "head/look_at")
         host.client.create_subscription(JointState, "joint_states", self._hear, 100)

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from mirrorhead_msgs.msg import HeadStatus
-from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import JointState
 from trajectory_msgs.msg import JointTrajectory
 
@@ -17,9 +16,8 @@ from mirrorhead.heads.motion import JointReading
 from mirrorhead.heads.safety import CommandRefused
 from mirrorhead_nodes.head_requests import HeadRequests
 from mirrorhead_nodes.messages.stamps import seconds_from_stamp, stamp_from_seconds
-from mirrorhead_nodes.node import ERROR, OK, WARN, MirrorheadNode, Status
+from mirrorhead_nodes.node import ERROR, LATCHED, OK, WARN, MirrorheadNode, Status
 
-STATUS_QOS = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 REFUSAL_SHOWN_S = 3.0
 
 
@@ -40,7 +38,7 @@ class HeadDriver(MirrorheadNode):
         self._samples = self._refusals = 0
         self._refusal, self._refusal_ends_s = "", 0.0
 
-        self._status = self.create_publisher(HeadStatus, "head/status", STATUS_QOS)
+        self._status = self.create_publisher(HeadStatus, "head/status", LATCHED)
         self._joints = None
         if not backend.joints_published_elsewhere:
             self._joints = self.create_publisher(JointState, "joint_states", 10)

@@ -11,7 +11,7 @@ from mirrorhead_msgs.msg import Attention, Faces, HeadPoses
 from mirrorhead_msgs.srv import Calibrate, SetInstructor
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import Image, JointState
-from std_msgs.msg import Header
+from std_msgs.msg import Header, String
 
 from mirrorhead.arrays import Floats
 from mirrorhead.errors import MirrorheadError
@@ -27,7 +27,7 @@ from mirrorhead_nodes.messages.head_poses import head_poses_message, pose_messag
 from mirrorhead_nodes.messages.images import image_message
 from mirrorhead_nodes.messages.joints import joint_angles
 from mirrorhead_nodes.messages.stamps import seconds_from_stamp
-from mirrorhead_nodes.node import ERROR, OK, WARN, MirrorheadNode, Status
+from mirrorhead_nodes.node import ERROR, LATCHED, OK, WARN, MirrorheadNode, Status
 
 SILENCE_S = 2.0
 STAMP_SD_S = 0.005
@@ -57,11 +57,15 @@ class HeadPoseEstimator(MirrorheadNode):
         self._joints = JointHistory()
         self._image_time_s = 0.0
         self._name = ""
+        given = self.parameter("calibration", "", "A gaze calibration file for the first person")
+        self._given = Looks.load(Path(given)) if given else Looks()
         self._set_name(self.parameter("instructor", "", "Whose gaze calibration to start with"))
 
         self._poses = self.create_publisher(HeadPoses, "head_poses", 10)
         self._gaze = self.create_publisher(PoseStamped, "gaze", 10)
         self._surface = self.create_publisher(Image, "pose_likelihood", 1)
+        self._calibrations = self.create_publisher(String, "gaze_calibration", LATCHED)
+        self._published: GazeCalibration | None = None
         self.create_subscription(Faces, "faces", self._on_faces, 1)
         self.create_subscription(Attention, "attention", self._on_attention, 10)
         if self._kinematics and self._kinematics.camera_on_head:
@@ -120,6 +124,7 @@ class HeadPoseEstimator(MirrorheadNode):
         person = self._estimator.instructor.person
         estimates = self._estimator.update(observations_from_message(message), time_s, *camera)
         if self._estimator.instructor.person != person:
+            self._given = Looks()
             self._set_name("")
         self._image_time_s, self._visible = time_s, [estimate.face for estimate in estimates]
         header = Header(stamp=message.header.stamp, frame_id=self._frame)
@@ -127,6 +132,9 @@ class HeadPoseEstimator(MirrorheadNode):
         for estimate in estimates:
             if estimate.instructor:
                 self._publish_instructor(estimate, header)
+        if (calibration := self._estimator.calibration) is not self._published:
+            self._published = calibration
+            self._calibrations.publish(String(data=calibration.in_use.file_text()))
 
     def _publish_instructor(self, estimate: HeadEstimate, header: Header) -> None:
         if self._gaze.get_subscription_count():
@@ -185,6 +193,8 @@ class HeadPoseEstimator(MirrorheadNode):
         if request.face and request.face not in self._visible:
             response.message = f"face {request.face} is not in view; in view are {self._visible}"
             return response
+        if request.name != self._name:
+            self._given = Looks()
         try:
             self._set_name(request.name, request.face)
             response.success = True
@@ -193,7 +203,7 @@ class HeadPoseEstimator(MirrorheadNode):
         return response
 
     def _set_name(self, name: str, face: int = 0) -> None:
-        self._memory = Remembered(Looks(), calibration_path(name) if name else None)
+        self._memory = Remembered(self._given, calibration_path(name) if name else None)
         if face:
             self._estimator.instructor.choose(face, self._image_time_s)
         self._estimator.instructor.pinned = bool(name or face)

@@ -30,8 +30,8 @@ from mirrorhead_nodes.messages.humans import (
     tf2,
 )
 from mirrorhead_nodes.messages.images import image_message, pixels_from_message
+from mirrorhead_nodes.node import LATCHED
 from mirrorhead_nodes.on_demand import OnDemandNode, has_subscribers
-from mirrorhead_nodes.planner_requests import LATCHED
 
 THE_ROBOT = ""
 LOST_S = 1.0

@@ -30,8 +30,8 @@ from mirrorhead_nodes.messages.attention import (
 from mirrorhead_nodes.messages.head_poses import estimates_from_message
 from mirrorhead_nodes.messages.images import pixels_from_message
 from mirrorhead_nodes.messages.joints import joint_angles
-from mirrorhead_nodes.node import OK, WARN, MirrorheadNode, Status
-from mirrorhead_nodes.planner_requests import LATCHED, PlannerRequests
+from mirrorhead_nodes.node import LATCHED, OK, WARN, MirrorheadNode, Status
+from mirrorhead_nodes.planner_requests import PlannerRequests
 
 # Each image's poses bring a step. The timer keeps the commands above 10 Hz when they are late.
 STEP_S = 0.03

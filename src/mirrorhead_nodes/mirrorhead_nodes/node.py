@@ -19,6 +19,7 @@ from rclpy.clock import Clock, ClockType
 from rclpy.exceptions import ParameterException
 from rclpy.node import Node
 from rclpy.parameter import Parameter
+from rclpy.qos import DurabilityPolicy, QoSProfile
 
 from mirrorhead.errors import MirrorheadError
 from mirrorhead.files.atomic import write_text
@@ -30,6 +31,8 @@ T = TypeVar("T")
 REFUSED_STATUS = 2
 # Names a file that carries parameters over a restart, so that a crash does not undo `mode idle`.
 CHANGES_VARIABLE = "MIRRORHEAD_CHANGED_PARAMETERS"
+
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 

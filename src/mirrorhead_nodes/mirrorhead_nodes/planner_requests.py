@@ -11,7 +11,6 @@ from mirrorhead_msgs.srv import DirectLook, EditScene, SetMode
 from rclpy.action import ActionServer, CancelResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.parameter import Parameter
-from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.task import Future
 from std_msgs.msg import Header
 
@@ -20,9 +19,7 @@ from mirrorhead.attention.planner import Planner
 from mirrorhead.attention.scene import Scene
 from mirrorhead.errors import MirrorheadError
 from mirrorhead_nodes.messages.attention import scene_message
-from mirrorhead_nodes.node import MirrorheadNode
-
-LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+from mirrorhead_nodes.node import LATCHED, MirrorheadNode
 
 
 @dataclass

@@ -19,8 +19,8 @@ from mirrorhead_nodes.messages.attention import scene_from_message
 from mirrorhead_nodes.messages.head_poses import estimates_from_message
 from mirrorhead_nodes.messages.joints import joint_angles
 from mirrorhead_nodes.messages.markers import person_markers, robot_markers, scene_markers
+from mirrorhead_nodes.node import LATCHED
 from mirrorhead_nodes.on_demand import OnDemandNode, has_subscribers
-from mirrorhead_nodes.planner_requests import LATCHED
 
 # rqt is written in Python, and falls behind on ten topics at the camera's rate.
 PERIOD_S = 1 / 15

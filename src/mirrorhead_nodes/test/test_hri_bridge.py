@@ -16,7 +16,7 @@ from mirrorhead_nodes.messages.head_poses import head_poses_message
 from mirrorhead_nodes.messages.humans import face_transforms, hri, tf2
 from mirrorhead_nodes.messages.images import image_message, pixels_from_message
 from mirrorhead_nodes.messages.stamps import stamp_from_seconds
-from mirrorhead_nodes.planner_requests import LATCHED
+from mirrorhead_nodes.node import LATCHED
 
 needs_hri = pytest.mark.skipif(not hri, reason="needs hri_msgs")
 needs_tf2 = pytest.mark.skipif(not tf2, reason="needs tf2_msgs")

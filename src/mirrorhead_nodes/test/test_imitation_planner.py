@@ -18,7 +18,7 @@ from mirrorhead_nodes.imitation_planner import ImitationPlanner
 from mirrorhead_nodes.messages.head_poses import head_poses_message
 from mirrorhead_nodes.messages.images import image_message
 from mirrorhead_nodes.messages.stamps import stamp_from_seconds
-from mirrorhead_nodes.planner_requests import LATCHED
+from mirrorhead_nodes.node import LATCHED
 
 EYES = np.array([1.0, 0.0, 0.4])
 CAMERA = (0.0, 0.0, 0.169)

@@ -16,7 +16,7 @@ from mirrorhead.perception.estimate import HeadEstimate
 from mirrorhead_nodes.messages.attention import scene_message
 from mirrorhead_nodes.messages.head_poses import head_poses_message
 from mirrorhead_nodes.messages.markers import MAX_LABELS, person_markers, scene_markers
-from mirrorhead_nodes.planner_requests import LATCHED
+from mirrorhead_nodes.node import LATCHED
 from mirrorhead_nodes.visualizer import Visualizer
 
 EYES, CUP = np.array([1.0, 0.0, 0.4]), np.array([0.5, 0.3, 0.0])

@@ -263,6 +263,7 @@ def _is_usable(head: HeadEstimate) -> bool:
         *head.gaze,
         *head.angles,
         *head.angle_covariance.flat,
+        *head.gaze_covariance.flat,
         head.eyes_open,
         head.gain_sd,
     ]

@@ -22,6 +22,9 @@ TIMING_SD_S = 0.02
 AIM_SD_RAD = math.radians(3.0)
 # Beyond the gain that they share, yaw and pitch each have an error of their own.
 AXIS_GAIN_SD = 0.08
+# Those two shrink for a person whose calibration has shown a smaller scatter than this.
+USUAL_GAZE_SD_RAD = math.radians(4.5)
+LEAST_SCATTER = 0.35
 
 # The bias is the gaze that is measured during mutual gaze. It starts within a few degrees of zero.
 BIAS_SD_RAD = math.radians(5.0)
@@ -102,7 +105,7 @@ class GazeReader:
         directions = facing_from_direction(self._points - head.position)
         to_robot = directions[-1]
         angles = _wrapped(head.gaze - to_robot)
-        expected = self._expect(_wrapped(directions - to_robot), min(abs(head.gain_sd), 1.0))
+        expected = self._expect(_wrapped(directions - to_robot), head)
         stated = min(max(*head.angle_covariance.diagonal()[:2], 0.0), 1.0)
         noise = self._jitter.variance(head.time_s, angles, stated)
         self._intent.update(head.time_s, angles, noise + (TIMING_SD_S * self._speed) ** 2, expected)
@@ -125,11 +128,12 @@ class GazeReader:
         self._since_s = self._moved_s = head.time_s
         self._jitter = Jitter()
 
-    def _expect(self, turns: Floats, gain_sd: float) -> Expectations:
+    def _expect(self, turns: Floats, head: HeadEstimate) -> Expectations:
         """A wrong gain stretches a turn, so that its end is spread out along its direction."""
         stretches: Floats = turns[:, :, None] * turns[:, None]
-        covariances = stretches * (gain_sd**2 + AXIS_GAIN_SD**2 * np.eye(2))
-        covariances += (AIM_SD_RAD**2 + self._bias_variance) * np.eye(2)
+        scatter = min(max(head.gaze_covariance[0, 0] / USUAL_GAZE_SD_RAD**2, LEAST_SCATTER), 1.0)
+        covariances = stretches * (min(head.gain_sd**2, 1) + scatter * AXIS_GAIN_SD**2 * np.eye(2))
+        covariances += (scatter * AIM_SD_RAD**2 + self._bias_variance) * np.eye(2)
         return Expectations(turns + self._bias, covariances)
 
     def _learn_bias(self, angles: Floats, elapsed_s: float) -> None:

@@ -46,9 +46,12 @@ class Stored(BaseModel):
     KIND: ClassVar[str]
     VERSION: ClassVar[int] = 1
 
-    def save(self, path: Path) -> None:
+    def file_text(self) -> str:
         header = {"format": f"mirrorhead.{self.KIND}", "version": self.VERSION}
-        write_text(path, json.dumps(header | self.model_dump(mode="json")) + "\n")
+        return json.dumps(header | self.model_dump(mode="json")) + "\n"
+
+    def save(self, path: Path) -> None:
+        write_text(path, self.file_text())
 
     @classmethod
     def load(cls, path: Path) -> Self:

@@ -140,7 +140,9 @@ def _find_header(path: Path, file: io.StringIO, keys: Sequence[str]) -> tuple[in
     for number, line in zip(range(1, MAX_TITLE_LINES), iter(file.readline, ""), strict=False):
         cells = {s: _split(line.lstrip("#% ")[:100_000], s) for s in SEPARATORS}
         keyed = [s for s in SEPARATORS if any(plain_name(c) in keys for c in cells[s])]
-        below = cells[found[1]] if found and len(cells[found[1]]) == len(found[2]) else []
+        below: list[str] = (
+            cells[found[1]] if found and len(cells[found[1]]) == len(found[2]) else []
+        )
         # A row of data may hold a key too, as when a goal is the letter t.
         if keyed and len(cells[keyed[0]]) > 1 and not any(map(NUMBER.fullmatch, below)):
             # A title may mention a key too, so a later line wins until the numbers begin.

@@ -40,7 +40,7 @@ def with_values(path: Path, section: tuple[str, ...], values: Mapping[str, Any])
     return text
 
 
-def _set(text: str, node: yaml.MappingNode | None, place: tuple[str, ...], value: Any) -> str:
+def _set(text: str, node: Any, place: tuple[str, ...], value: Any) -> str:
     if node is None:
         return text + _block(place, value, 0)
     for key, child in node.value:

@@ -54,7 +54,7 @@ def calibration_path(instructor: str) -> Path:
 
 
 class GazeCalibration:
-    """``assumed`` looks count like the others, but are not for keeping."""
+    """``assumed`` looks count like the others, but are not for keeping; ``in_use`` has both."""
 
     def __init__(
         self,
@@ -70,8 +70,9 @@ class GazeCalibration:
         )
         self._weights, self._covariance = self._prior, np.linalg.inv(self._prior_precision)
         self._scatter_scale = np.ones(2)
-        if self.looks.looks or assumed:
-            self._learn([*self.looks.looks, *assumed])
+        self.in_use = Looks(looks=[*self.looks.looks, *assumed])
+        if self.in_use.looks:
+            self._learn(self.in_use.looks)
 
     def predict(self, sight: Floats) -> tuple[Floats, Floats]:
         """The gaze and its variances, which grow along a turn because its gain is uncertain."""

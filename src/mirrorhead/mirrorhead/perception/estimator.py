@@ -32,7 +32,7 @@ SIDEWAYS_SD_M = 0.005
 # The share of an observation's error that changes from frame to frame. The rest is a bias, which
 # filtering cannot remove.
 NOISE_SHARE = 0.12
-IRIS_SMOOTHING_S = 0.05
+IRIS_SMOOTHING_S = np.array([0.05, 0.15])  # Under the lids, its height is the noisier.
 IRIS_MEMORY_S = 0.3  # A blink does not move the gaze.
 
 
@@ -89,11 +89,11 @@ class _Head:
         roll = math.atan2(camera.rotation[2, 1], camera.rotation[2, 2])
         cos, sin = math.cos(roll), math.sin(roll)
         level = np.array([cos * right - sin * down, sin * right + cos * down])
-        fresh = -math.expm1(-elapsed_s / IRIS_SMOOTHING_S)
+        fresh = -np.expm1(-elapsed_s / IRIS_SMOOTHING_S)
         kept = self._iris[2]
         self._iris[:2] += (level - self._iris[:2]) * fresh * trust / max(trust, kept, 1e-6)
         self._iris[2] += (trust - kept) * (
-            fresh if trust > kept else -math.expm1(-elapsed_s / IRIS_MEMORY_S)
+            fresh[0] if trust > kept else -math.expm1(-elapsed_s / IRIS_MEMORY_S)
         )
 
 

@@ -40,11 +40,16 @@ class Look:
 class Trace:
     """Two angles over time. No edge is placed inside a gap of more than ``max_gap_s``.
 
+    ``pitch_weight`` is how much the second angle counts in timing an edge.
+
     Attributes:
         rests: Rows of the first sample of a rest and the one after its last.
     """
 
-    def __init__(self, times_s: Floats, angles: Floats, max_gap_s: float) -> None:
+    def __init__(
+        self, times_s: Floats, angles: Floats, max_gap_s: float, pitch_weight: float = 1.0
+    ) -> None:
+        self._weights = np.array([1.0, pitch_weight])
         self.times_s, self.angles = times_s, angles.astype(np.float32)
         starts = np.flatnonzero(np.diff(times_s, prepend=-math.inf) > max_gap_s)
         self._limits = np.append(starts, len(times_s))
@@ -133,7 +138,9 @@ class Trace:
         offsets = (self.angles[outer] - np.median(self.angles[near], axis=0)) / gains
         # Only the way along the turn counts, so that neither noise nor an overshoot moves an edge.
         farthest = offsets[np.hypot(*offsets.T).argmax()]
-        away, times_s = offsets @ farthest / (math.hypot(*farthest) or 1), self.times_s[outer]
+        along = self._weights * farthest
+        away = offsets @ along * math.hypot(*farthest) / (along @ farthest or 1)
+        times_s = self.times_s[outer]
         if crossed := int(np.argmax(away > EDGE_RAD)):
             pair = slice(crossed - 1, crossed + 1)
             return float(np.interp(EDGE_RAD, away[pair], times_s[pair])), True

@@ -28,6 +28,7 @@ PITCH_GAIN_SD = 0.25
 BIAS_SD_RAD = np.radians([5, 10])
 # How one person's looks differ from each other.
 LOOK_GAIN_SD = np.array([0.08, 0.13])
+PITCH_WEIGHT = 0.25  # Its noise is twice the yaw's.
 MAX_FITTED_RESTS = 300
 FIT_STEPS = 10
 FIT_STARTS = (0.0, -1.5, 1.5)
@@ -37,7 +38,7 @@ BLOCK = 1000
 def person_looks(session: Session) -> list[Look]:
     frames = session.frames[usable(session)]
     to_robot = facing_from_direction(session.robot_eye - frames["position"])
-    trace = Trace(frames["time_s"], _wrapped(frames["gaze"] - to_robot), MAX_GAP_S)
+    trace = Trace(frames["time_s"], _wrapped(frames["gaze"] - to_robot), MAX_GAP_S, PITCH_WEIGHT)
     if not len(trace.rests):
         return []
     angles, eyes, gain_sds = (

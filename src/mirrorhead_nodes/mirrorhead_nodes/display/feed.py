@@ -29,8 +29,7 @@ from mirrorhead_nodes.messages.attention import scene_from_message
 from mirrorhead_nodes.messages.head_poses import estimates_from_message
 from mirrorhead_nodes.messages.joints import joint_angles
 from mirrorhead_nodes.messages.stamps import seconds_from_stamp
-from mirrorhead_nodes.node import OK
-from mirrorhead_nodes.planner_requests import LATCHED
+from mirrorhead_nodes.node import LATCHED, OK
 
 FRESH_S = 1.0
 REPORT_FRESH_S = 3.0

@@ -23,6 +23,7 @@ from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.serialization import serialize_message
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image, JointState, TimeReference
+from std_msgs.msg import String
 from trajectory_msgs.msg import JointTrajectory
 
 from mirrorhead.study import recorded
@@ -79,6 +80,7 @@ class Recorder(ScriptedNode):
         self.tape: Tape | None = None
         self.report: Callable[[str], object] = self.get_logger().info
         self.poses: HeadPoses | None = None
+        self._calibration = ""
         self._started_s, self._utc_s = time.monotonic(), -math.inf
 
     def destroy_node(self) -> None:
@@ -107,7 +109,10 @@ class Recorder(ScriptedNode):
         simulated = (yield from self.parameters_of(ESTIMATOR))["use_sim_time"]
         self.set_parameters([Parameter("use_sim_time", value=simulated)])
         self.create_subscription(HeadPoses, "head_poses", self.on_poses, RELIABLE)
-        yield from self.until(lambda: self.stopping or (self.poses and self.now_s()))
+        self.create_subscription(String, "gaze_calibration", self._on_calibration, LATCHED)
+        yield from self.until(
+            lambda: self.stopping or (self.poses and self._calibration and self.now_s())
+        )
         return not self.stopping
 
     def on_poses(self, message: HeadPoses) -> None:
@@ -126,6 +131,7 @@ class Recorder(ScriptedNode):
             if node in running | {ESTIMATOR}:
                 parameters[node] = yield from self.parameters_of(node)
         provenance = describe_run(parameters, self.poses.instructor_name if self.poses else "")
+        provenance["calibration"] = self._calibration
         provenance |= {"participant": self.participant, "images": self._images, **about}
         self.tape = Tape(BagWriter(self.out, provenance))
         for name, (kind, qos) in topics.items():
@@ -157,6 +163,9 @@ class Recorder(ScriptedNode):
         self.tape.put(
             described_topic(name, message.__class__), self.arrival_ns(), serialize_message(message)
         )
+
+    def _on_calibration(self, message: String) -> None:
+        self._calibration = message.data
 
     def _write_utc(self) -> None:
         self._utc_s = time.monotonic()

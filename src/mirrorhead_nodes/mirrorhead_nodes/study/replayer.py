@@ -64,7 +64,15 @@ class Replayer(Recorder):
         return self._time_ns
 
     def script(self) -> Steps[None]:
-        kept = ("participant", "study", "seed", "files", "instructor", "instructor_files")
+        kept = (
+            "participant",
+            "study",
+            "seed",
+            "files",
+            "instructor",
+            "instructor_files",
+            "calibration",
+        )
         about = {key: value for key, value in self._bag.provenance.items() if key in kept}
         topics = {name: TOPICS[name] for name in self._computed}
         yield from self.start_recording(topics, about | {"replay_of": str(self._bag.path)})
