@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import unicodedata
 from pathlib import Path
 from typing import ClassVar, Self
 
@@ -31,6 +32,7 @@ def instructor_folder(instructor: str) -> Path:
 
 def checked_name(name: str) -> str:
     """Return a name that is safe as a folder's name, or raise MirrorheadError."""
+    name = unicodedata.normalize("NFC", name)
     if not re.fullmatch(r"\w([\w .'-]{0,62}[\w.])?", name):
         raise MirrorheadError(
             f"{name!r} cannot be a name: use up to 64 letters, digits, spaces and _ - . '"

@@ -45,3 +45,7 @@ def test_a_failed_save_keeps_the_old_file_and_leaves_nothing(tmp_path):
 def test_a_name_cannot_leave_its_folder(name):
     with pytest.raises(MirrorheadError, match="cannot be a name"):
         instructor_folder(name)
+
+
+def test_an_accent_names_one_folder_however_it_is_encoded():
+    assert instructor_folder("Zoe\u0308") == instructor_folder("Zo\u00eb")

@@ -73,7 +73,7 @@ def lesson_chart(lesson: Lesson) -> str:
 
     # PB vectors can be compared only within one network.
     network = next(goal.network for goal in lesson.known if goal.name == lesson.taught)
-    seen = np.array([r.pb[:2] for r in readings if r.under_way and r.network == network])
+    seen = np.array([r.pb[:2] for r in readings if r.unknown < 0.5 and r.network == network])
     if seen.size:
         plane.plot(*seen.T, ".-", lw=0.5, label="while it was done again")
     for goal in lesson.known:
