@@ -14,7 +14,7 @@ NAMES = ("default", "workbench", "shelves")
 
 def measure(full: bool) -> Iterable[Result]:
     for name in NAMES:
-        yield from measure_scene(name, 30 if full else 10)
+        yield from measure_scene(name, 30 if full else 5)
 
 
 def measure_scene(name: str, count: int) -> Iterable[Result]:
