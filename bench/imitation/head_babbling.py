@@ -49,6 +49,5 @@ def _babble(stage: Stage) -> Steps[None]:
     ended = sent.result().get_result_async()
     if not (yield from stage.until(ended.done, TIMEOUT_S)):
         raise MirrorheadError(f"babbling did not end in {TIMEOUT_S:g} s")
-    client.destroy()
     if not ended.result().result.success:
         raise MirrorheadError(ended.result().result.message)

@@ -46,7 +46,7 @@ def test_the_command_calls_it(monkeypatch, name, command):
         raise MirrorheadError(f"reached {called}")
 
     monkeypatch.setattr(Node, "create_client", reach)
-    monkeypatch.setattr(action, "ActionClient", reach)
+    monkeypatch.setattr("mirrorhead_nodes.hosting.ActionClient", reach)
     with pytest.raises(click.ClickException, match=f"^reached {name}$"):
         main(command.split(), standalone_mode=False)
 

@@ -12,7 +12,6 @@ from action_msgs.msg import GoalStatus
 from geometry_msgs.msg import Point, PointStamped
 from mirrorhead_msgs.action import LookAt
 from mirrorhead_msgs.msg import HeadStatus
-from rclpy.action import ActionClient
 from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
@@ -39,7 +38,7 @@ class HeadProbe:
         self.feedback: list[Any] = []
         self._statuses = host.collect(HeadStatus, "head/status", LATCHED)
         self._commands = host.client.create_publisher(JointTrajectory, "head/command", 1)
-        self._look_at = ActionClient(host.client, LookAt, "head/look_at")
+        self._look_at = host.action_client(LookAt, "head/look_at")
         host.client.create_subscription(JointState, "joint_states", self._hear, 100)
         host.client.create_timer(0.05, self._stream)
 

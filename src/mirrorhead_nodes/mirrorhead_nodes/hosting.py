@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any, Self, TypeVar
 
 import rclpy
+from rclpy.action import ActionClient
 from rclpy.exceptions import InvalidNamespaceException
 from rclpy.experimental import EventsExecutor
 from rclpy.node import Node
@@ -79,6 +80,12 @@ class Host:
     def client(self) -> Node:
         """A plain node through which a command or a test talks to the graph."""
         return self.add(lambda **options: Node(f"mirrorhead_client_{os.getpid()}", **options))
+
+    def action_client(self, action_type: type, name: str) -> ActionClient:
+        """It lasts as long as the host: destroying one with events pending crashes the executor."""
+        client = ActionClient(self.client, action_type, name)
+        self._cleanup.callback(client.destroy)
+        return client
 
     def spin_until(self, done: Callable[[], object], timeout_s: float = math.inf) -> bool:
         """Run callbacks until ``done()`` is true; return False if time ran out first."""

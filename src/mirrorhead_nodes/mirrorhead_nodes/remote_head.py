@@ -7,7 +7,6 @@ from typing import Any, Self
 import numpy as np
 from mirrorhead_msgs.action import LookAt
 from rcl_interfaces.srv import GetParameters
-from rclpy.action import ActionClient
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import JointState
 
@@ -55,7 +54,7 @@ class RemoteHead:
         self._rest_began_s = self._time_s = 0.0
         self._rest = np.full(2, math.inf)
         self._goal: Any = None
-        self._client = ActionClient(host.client, LookAt, "head/look_at")
+        self._client = host.action_client(LookAt, "head/look_at")
         host.client.create_subscription(
             JointState, "joint_states", self._on_joints, qos_profile_sensor_data
         )
@@ -66,7 +65,6 @@ class RemoteHead:
     def __exit__(self, *_: object) -> None:
         if self._goal:
             self._host.spin_until(self._goal.cancel_goal_async().done, 3.0)
-        self._client.destroy()
 
     def present_joints(self) -> Floats:
         self.joints = None

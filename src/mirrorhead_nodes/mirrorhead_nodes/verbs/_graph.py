@@ -40,26 +40,21 @@ def run_action(
     host: "Host", action_type: type, name: str, goal: Any, on_feedback: Callable[[Any], object]
 ) -> Any:
     """Return the action's result. Ctrl-C cancels it, so that the head does not go on alone."""
-    from rclpy.action import ActionClient
-
     from mirrorhead_nodes.hosting import stop_requests
 
-    client = ActionClient(host.client, action_type, name)
-    try:
-        if not host.spin_until(client.server_is_ready, CONNECT_TIMEOUT_S):
-            raise MirrorheadError(f"nothing offers {name}: is Mirrorhead running?")
-        with stop_requests() as stop:
-            sent = client.send_goal_async(goal, lambda news: on_feedback(news.feedback))
-            if not (host.spin_until(sent.done, CONNECT_TIMEOUT_S) and sent.result().accepted):
-                raise MirrorheadError(f"{name} did not accept the request")
-            ended = sent.result().get_result_async()
-            host.spin_until(lambda: ended.done() or stop or not client.server_is_ready())
-            if stop and not ended.done():
-                sent.result().cancel_goal_async()
-                host.spin_until(ended.done, CANCEL_TIMEOUT_S)
-                raise click.Abort
-        if not ended.done():
-            raise MirrorheadError(f"{name} went away before it had finished")
-        return ended.result().result
-    finally:
-        client.destroy()
+    client = host.action_client(action_type, name)
+    if not host.spin_until(client.server_is_ready, CONNECT_TIMEOUT_S):
+        raise MirrorheadError(f"nothing offers {name}: is Mirrorhead running?")
+    with stop_requests() as stop:
+        sent = client.send_goal_async(goal, lambda news: on_feedback(news.feedback))
+        if not (host.spin_until(sent.done, CONNECT_TIMEOUT_S) and sent.result().accepted):
+            raise MirrorheadError(f"{name} did not accept the request")
+        ended = sent.result().get_result_async()
+        host.spin_until(lambda: ended.done() or stop or not client.server_is_ready())
+        if stop and not ended.done():
+            sent.result().cancel_goal_async()
+            host.spin_until(ended.done, CANCEL_TIMEOUT_S)
+            raise click.Abort
+    if not ended.done():
+        raise MirrorheadError(f"{name} went away before it had finished")
+    return ended.result().result
