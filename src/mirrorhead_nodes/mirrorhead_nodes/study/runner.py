@@ -89,8 +89,10 @@ class StudyRunner(Recorder):
         if not (yield from self.attach()):
             return False
         self._looks = yield from self.connect(DirectLook, "planner/look")
-        yield from self.until(lambda: self._scene, ANSWER_TIMEOUT_S)
-        if self.count_publishers("study/markers") > 1:
+        yield from self.until(lambda: self._scene and self._attention.mode, ANSWER_TIMEOUT_S)
+        # A directed planner hints at another study, which DDS may not have discovered yet.
+        patience_s = ANSWER_TIMEOUT_S if self._attention.mode == DIRECTED else 0.0
+        if (yield from self.until(lambda: self.count_publishers("study/markers") > 1, patience_s)):
             raise MirrorheadError("another study is running on this head")
         conductor = Conductor(self.study, self.participant, self._scene or Scene(), self._yokes)
         yield from self._change(PLANNER, {"mode": DIRECTED})
