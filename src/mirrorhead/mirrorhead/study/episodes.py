@@ -11,6 +11,7 @@ from mirrorhead.study.looks import PERSON, Look
 MUTUAL_GAZE, JOINT_ATTENTION = "mutual_gaze", "joint_attention"
 # The frames next to a gap, with the face at the edge of the image, say little.
 SLACK_S = 0.4
+LAST_FRAMES_S = 0.15
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,7 +35,7 @@ class Episode:
 def bridged(person: list[Look], gaps: list[Gap]) -> list[Look]:
     """A look at an object before the robot turns away, and again after it is back, is one look."""
     looks: list[Look] = []
-    for look in person:
+    for look in (_cut_by_the_robot(look, gaps) for look in person):
         if looks and looks[-1].target == look.target not in (ROBOT, ELSEWHERE):
             before = looks[-1]
             between = [gaps[i] for i in _overlapping(gaps, before.offset_s, look.onset_s)]
@@ -50,6 +51,15 @@ def bridged(person: list[Look], gaps: list[Gap]) -> list[Look]:
                 continue
         looks.append(look)
     return looks
+
+
+def _cut_by_the_robot(look: Look, gaps: list[Gap]) -> Look:
+    """As the face slips out of the image, its gaze seems to move. That is no end of a look."""
+    for index in _overlapping(gaps, look.offset_s, look.offset_s + LAST_FRAMES_S):
+        gap = gaps[index]
+        if gap.cause == ROBOT_AWAY and gap.onset_s >= look.offset_s and look.target != ROBOT:
+            return replace(look, offset_s=gap.onset_s, offset_seen=False)
+    return look
 
 
 def find_episodes(person: list[Look], robot: list[Look], gaps: list[Gap]) -> list[Episode]:

@@ -106,6 +106,15 @@ def test_a_look_whose_end_is_hidden_is_taken_to_last_until_the_robot_is_back(act
     assert (episode.offset_s, episode.seen) == (coding.robot[1].offset_s, False)
 
 
+def test_a_gaze_that_drifts_as_the_face_leaves_the_image_does_not_end_the_look(act):
+    session = act({1: "lamp", 3: "robot"}, {2: "lamp", 4: "person"}, hidden=[(2.2, 4.4)])
+    leaving = np.flatnonzero(session.frames["face"][:70])[-4:]
+    session.frames["gaze"][leaving, 0] += np.radians([2, 4, 6, 8])
+    coding = Coding.of(session)
+    assert not coding.person[1].offset_seen
+    assert [episode.leader for episode in joint(coding)] == ["person"]
+
+
 def test_a_person_found_on_the_robots_target_has_followed_at_an_unknown_time(act):
     (episode,) = joint(Coding.of(act({2: "lamp"}, {1: "lamp", 3: "person"}, hidden=[(1.2, 3.4)])))
     assert (episode.leader, episode.seen, episode.latency_seen) == ("robot", False, False)
